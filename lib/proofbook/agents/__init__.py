@@ -1,0 +1,1 @@
+"""Agent runs: bundles, grounding, traces and the judge."""

@@ -1,0 +1,1 @@
+"""What several subjects need. Nothing here knows of a study."""

@@ -1,0 +1,39 @@
+"""The 95% intervals that every study quotes."""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+Z_95 = NormalDist().inv_cdf(0.975)
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def wilson(hits: float, n: int) -> Interval:
+    """A rate with its score interval (Wilson 1927), which stays honest at 0 and at `n` hits."""
+    if n == 0:
+        return Interval(np.nan, np.nan, np.nan)
+    centre = (hits + Z_95**2 / 2) / (n + Z_95**2)
+    half = Z_95 * (hits * (n - hits) / n + Z_95**2 / 4) ** 0.5 / (n + Z_95**2)
+    return Interval(hits / n, centre - half if hits else 0.0, centre + half if hits < n else 1.0)
+
+
+def t_quantile(degrees_of_freedom: float) -> float:
+    return float(stdtrit(degrees_of_freedom, 0.975))
+
+
+def t_interval(sample: ArrayLike) -> Interval:
+    """A mean with Student's interval. Under two values there is no interval, and its ends are NaN."""
+    values = np.asarray(sample, dtype=float)
+    if values.size < 2:
+        return Interval(float(values[0]) if values.size else np.nan, np.nan, np.nan)
+    mean = float(values.mean())
+    half = t_quantile(values.size - 1) * float(values.std(ddof=1)) / values.size**0.5
+    return Interval(mean, mean - half, mean + half)

@@ -1,0 +1,74 @@
+"""The one look of every figure. Colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+
+import textwrap
+from functools import cache
+from typing import Any
+
+import matplotlib as mpl
+from cycler import cycler
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.ticker import FuncFormatter
+
+from proofbook.base.phrases import printable, shortened, shown
+
+BLUE, ORANGE, GREEN, PURPLE, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"
+INK, GREY, PALE = "#1f2933", "#66717d", "#dfe3e8"
+SERIES = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED)
+STATUS = {"pass": GREEN, "open": ORANGE, "fail": RED, "n/a": GREY}
+
+WIDTH_INCHES = 7.6
+TITLE_CHARACTERS = 70
+
+# DejaVu ships with matplotlib. The others, where installed, draw the scripts that it lacks.
+_FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "Segoe UI Emoji")
+_STYLE: dict[Any, Any] = {
+    "font.size": 10,
+    "text.color": INK,
+    "axes.prop_cycle": cycler(color=SERIES),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.titlesize": 10.5,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": PALE,
+    "legend.frameon": False,
+    "legend.fontsize": 9.5,
+    "lines.linewidth": 1.8,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+}
+
+
+@cache
+def _installed_fonts() -> list[str]:
+    return [name for name in _FONTS if name in set(fontManager.get_font_names())]
+
+
+def canvas(
+    title: str, height: float = 3.8, rows: int = 1, columns: int = 1, **subplots: Any
+) -> tuple[Figure, Any]:
+    """A themed figure and its axes, under a title that should state the finding. `height` is in inches."""
+    mpl.rcParams.update(_STYLE | {"font.family": _installed_fonts()})
+    figure = Figure(figsize=(WIDTH_INCHES, height), layout="constrained")
+    lines = textwrap.wrap(title, TITLE_CHARACTERS, max_lines=3, placeholder="…")
+    figure.suptitle(
+        "\n".join(label(line, TITLE_CHARACTERS) for line in lines), x=0.008, ha="left", size=12, weight="bold"
+    )
+    return figure, figure.subplots(rows, columns, **subplots)
+
+
+def label(text: object, width: int = 40) -> str:
+    """Someone else's text, made fit for a figure: one short line, with `$` meaning a dollar."""
+    return printable(shortened(str(text), width)).replace("$", r"\$")
+
+
+def grouped_digits() -> FuncFormatter:
+    """Tick labels such as 150,000."""
+    return FuncFormatter(lambda value, _: shown(float(value)).replace("-", "−"))

@@ -1,0 +1,1 @@
+"""Evidence: the layer gate, claims and mutations."""

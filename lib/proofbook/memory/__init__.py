@@ -1,0 +1,1 @@
+"""Agent memory: loaders, history, the archive plan and waves."""

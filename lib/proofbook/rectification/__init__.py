@@ -1,0 +1,1 @@
+"""Birth-time rectification: cohorts, the sky, scorers, trials and seals."""

@@ -1,0 +1,1 @@
+"""What surrounds a notebook: kernels, batches, the report, verify and compare."""
