@@ -1,0 +1,3 @@
+from proofbook.cli import main
+
+main()

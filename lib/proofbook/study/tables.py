@@ -1,0 +1,92 @@
+"""A frame as a CSV file, and as the HTML that notebooks and reports show."""
+
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from proofbook.base.phrases import counted, shown
+from proofbook.study.cells import csv_text
+
+MAX_SHOWN_ROWS = 2_000
+_HEAD_ROWS = 10
+_ROWS_AT_ONCE = 100_000
+
+
+def flat(frame: pd.DataFrame) -> pd.DataFrame:
+    """With a named index as columns, and an unnamed one dropped."""
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return frame.reset_index(named or None, drop=not named).reset_index(drop=True)
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Each distinct value of a column is formatted once, which is several times faster than `to_csv`."""
+    path.parent.mkdir(exist_ok=True)
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        file.write(",".join(map(_csv_cell, frame.columns)) + "\n")
+        for start in range(0, len(frame), _ROWS_AT_ONCE):
+            columns = [_csv_column(column) for _, column in frame.iloc[start : start + _ROWS_AT_ONCE].items()]
+            file.write("\n".join([",".join(row) or '""' for row in zip(*columns, strict=True)]) + "\n")
+
+
+def _csv_column(column: pd.Series) -> list[str]:
+    if column.dtype == object:  # May hold lists, and 1 beside True, so it cannot be factorized.
+        return list(map(_csv_cell, _values(column)))
+    codes, distinct = column.factorize()
+    cells: list[str] = np.array([*map(_csv_cell, distinct.tolist()), ""], dtype=object)[codes].tolist()
+    return cells
+
+
+def _csv_cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, int):
+        return str(value)
+    text = csv_text(shown(value))
+    return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in ',;\t"\r\n') else text
+
+
+def _values(column: pd.Series) -> Iterator[object]:
+    for value, missing in zip(column.tolist(), column.isna().tolist(), strict=True):
+        yield None if missing else value.item() if isinstance(value, np.generic) else value
+
+
+def text_rows(frame: pd.DataFrame) -> list[list[str]]:
+    """The header, then each row, as a reader wants to see them."""
+    columns = [[shown(value) for value in _values(column)] for _, column in frame.items()]
+    return [list(map(str, frame.columns)), *map(list, zip(*columns, strict=True))]
+
+
+def html_table(frame: pd.DataFrame, name: str, caption: str) -> str:
+    note = f"{counted(len(frame), 'row')}, in tables/{name}.csv"
+    body = _grid(frame) if len(frame) else ""
+    if len(frame) > MAX_SHOWN_ROWS:
+        numbers = frame.select_dtypes("number")
+        note += f". Shown here: the first {_HEAD_ROWS}, and the range of each column of numbers"
+        body = _grid(frame.head(_HEAD_ROWS))
+        if len(numbers.columns):
+            body += _grid(numbers.agg(["min", "mean", "max"]).rename_axis("of all rows").reset_index())
+    title = f"<b>{escape(caption or name)}</b> <small>({escape(note)})</small>"
+    # The classes stop JupyterLab from typesetting what stands between two dollar signs.
+    return f'<div class="table tex2jax_ignore mathjax_ignore"><p class="caption">{title}</p>{body}</div>'
+
+
+def _grid(frame: pd.DataFrame) -> str:
+    header, *rows = text_rows(frame)
+    kinds = [
+        ' class="number"' if dtype.kind in "iuf" else ' class="prose"' if max(map(len, cells)) > 40 else ""
+        for dtype, cells in zip(frame.dtypes, zip(*rows, strict=True), strict=True)
+    ]
+
+    def row(tag: str, cells: list[str]) -> str:
+        inner = "".join(f"<{tag}{kind}>{cell}</{tag}>" for kind, cell in zip(kinds, cells, strict=True))
+        return f"<tr>{inner}</tr>"
+
+    head = row("th", [escape(name).replace("_", "_<wbr>") for name in header])
+    body = "".join(row("td", list(map(escape, cells))) for cells in rows)
+    return (
+        '<div class="scroll" tabindex="0" style="max-height:26em;overflow:auto">'
+        f"<table><thead>{head}</thead><tbody>{body}</tbody></table></div>"
+    )

@@ -1,0 +1,83 @@
+"""What tests of several packages share."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[1]
+SHARED_DATA = PROJECT.parent / "shared" / "data"
+
+
+def write_notebook(path, *cells, parameters=None):
+    """A notebook of code cells, after a title and an optional parameters cell."""
+
+    def code(source, *tags):
+        return {
+            "cell_type": "code",
+            "source": source,
+            "metadata": {"tags": tags},
+            "outputs": [],
+            "execution_count": None,
+        }
+
+    body = [{"cell_type": "markdown", "source": "# A test\n\nDoes it hold?", "metadata": {}}]
+    body += [code(parameters, "parameters")] if parameters else []
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    document = {
+        "cells": body + list(map(code, cells)),
+        "metadata": {"kernelspec": kernel},
+        "nbformat": 4,
+        "nbformat_minor": 4,
+    }
+    Path(path).write_text(json.dumps(document), encoding="utf-8")
+    return Path(path)
+
+
+def saved_text(folder):
+    """Every text file under `folder`, by name, for searches for what must not be there."""
+    files = [path for path in Path(folder).rglob("*") if path.is_file() and path.suffix != ".png"]
+    return {str(path.relative_to(folder)): path.read_text(encoding="utf-8") for path in files}
+
+
+def git(repo, *arguments, date="2026-01-01T00:00:00Z"):
+    """Real git, with a fixed identity and clock."""
+    env = {
+        f"GIT_{who}_{what}": value
+        for who in ("AUTHOR", "COMMITTER")
+        for what, value in {"NAME": "test", "EMAIL": "test@example.invalid", "DATE": date}.items()
+    }
+    done = subprocess.run(
+        ["git", "-C", repo, *arguments], env=os.environ | env, check=True, capture_output=True
+    )
+    return done.stdout.decode().strip()
+
+
+def write_files(root, files):
+    """Text or bytes by relative path, exactly as given; `None` deletes."""
+    for name, content in files.items():
+        path = Path(root, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if content is None:
+            path.unlink()
+        else:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return Path(root)
+
+
+def commit(repo, files, date="2026-01-01T00:00:00Z"):
+    """Writes and commits `files`, making the repository if need be, and returns the commit."""
+    Path(repo).mkdir(parents=True, exist_ok=True)
+    if not Path(repo, ".git").exists():
+        git(repo, "init", "-b", "main")
+    write_files(repo, files)
+    git(repo, "add", "-A")
+    git(repo, "commit", "--allow-empty", "-m", "change", date=date)
+    return git(repo, "rev-parse", "HEAD")
+
+
+def snapshot(root):
+    """The bytes and time of every file under `root`, `.git` included, to show that nothing was touched."""
+    return {
+        path: (path.read_bytes(), path.stat().st_mtime_ns) for path in Path(root).rglob("*") if path.is_file()
+    }
