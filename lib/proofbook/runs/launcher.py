@@ -31,9 +31,10 @@ FRESH_KERNELS = "PROOFBOOK_FRESH_KERNELS"
 # A socket's path must fit in 107 bytes, and the names below the scratch folder take up to 45.
 _LONGEST_TEMP_FOLDER = 55
 # Not matplotlib_inline: imported before there is a shell, it would drop every figure.
-_PRELOADED = ("ipykernel.kernelapp", "ipykernel.ipkernel", "proofbook.study.record")
+_PRELOADED = ("ipykernel.kernelapp", "ipykernel.ipkernel", "ipykernel.debugger", "proofbook.study.record")
 # The helper must have one thread when it forks, and a set must iterate alike in every run.
 _HELPER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+_HELPER_ENVIRONMENT["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # Or importing the debugger prints a warning.
 _SELF = [sys.executable, "-P", "-m", __spec__.name]
 
 
