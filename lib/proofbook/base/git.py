@@ -15,7 +15,7 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
 }
 # Inside a git hook these point at the hook's repository, not at the one that was asked for.
-_REDIRECTS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}
+REDIRECTS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}
 
 
 def git(
@@ -27,7 +27,7 @@ def git(
 ) -> bytes:
     """Git's output, or an `InputError` with its complaint when the exit code is not in `ok`."""
     command = ["git", "-C", str(repo), *(part for each in _SETTINGS for part in ("-c", each)), *arguments]
-    inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    inherited = {name: value for name, value in os.environ.items() if name not in REDIRECTS}
     try:
         done = subprocess.run(
             command, input=stdin, capture_output=True, env={**inherited, **_ENVIRONMENT, **(env or {})}

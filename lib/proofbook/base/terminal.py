@@ -19,20 +19,22 @@ def _terminal() -> TextIO:
         descriptor = sys.stderr.fileno()
     except io.UnsupportedOperation:
         descriptor = 2
-    return pathlib.os.fdopen(os.dup(descriptor), "w", encoding="utf-8", errors="replace", buffering=1)
+    # Never closed: a logger that the user's code sets up goes on writing to it.
+    return os.fdopen(descriptor, "w", encoding="utf-8", errors="replace", buffering=1, closefd=False)
 
 
 @contextmanager
 def off_the_record() -> Iterator[None]:
     """Sends all that is printed, by Python, C or a child process, to the terminal alone."""
-    with _terminal() as terminal, redirect_stdout(terminal), redirect_stderr(terminal):
+    terminal = _terminal()
+    with redirect_stdout(terminal), redirect_stderr(terminal):
         saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
         for descriptor in saved:
             os.dup2(terminal.fileno(), descriptor)
         try:
             yield
         finally:
-            for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
+            for stream in filter(None, (terminal, sys.__stdout__, sys.__stderr__)):
                 stream.flush()
             for descriptor, original in saved.items():
                 os.dup2(original, descriptor)
@@ -43,6 +45,6 @@ def progress(items: Iterable[T], doing: str, total: int | None = None) -> Iterat
     """`items`, with a bar on the terminal once the work has taken a second."""
     from tqdm import tqdm
 
-    with _terminal() as terminal:
-        hidden = NO_PROGRESS in os.environ or not terminal.isatty()
-        yield from tqdm(items, doing, total, leave=False, file=terminal, disable=hidden, delay=1)
+    terminal = _terminal()
+    hidden = NO_PROGRESS in os.environ or not terminal.isatty()
+    yield from tqdm(items, doing, total, leave=False, file=terminal, disable=hidden, delay=1)

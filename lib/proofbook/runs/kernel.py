@@ -24,7 +24,8 @@ from papermill.parameterize import parameterize_notebook
 
 from proofbook.base.errors import InputError
 from proofbook.base.phrases import shortened
-from proofbook.runs.launcher import end_process_tree, launcher
+from proofbook.base.processes import end_process_tree
+from proofbook.runs.launcher import launcher
 from proofbook.study.notebook import Notebook
 
 # Failures are reported once, by the caller.

@@ -25,6 +25,7 @@ from typing import Any
 import psutil
 
 from proofbook.base.errors import InputError
+from proofbook.base.processes import end_process_tree
 
 FRESH_KERNELS = "PROOFBOOK_FRESH_KERNELS"
 
@@ -91,16 +92,6 @@ def launcher(modules: Iterable[str] = ()) -> Launcher:
         if _forks() not in _shared or not _shared[_forks()].is_alive:
             _shared[_forks()] = Launcher(modules)
         return _shared[_forks()]
-
-
-def end_process_tree(process: psutil.Process) -> None:
-    with suppress(psutil.Error):
-        for each in [process, *process.children(recursive=True)]:
-            with suppress(psutil.Error):
-                each.kill()
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(process.pid, 9)  # Its group also holds the children whose own parent has gone.
 
 
 def _forks() -> bool:

@@ -29,9 +29,15 @@ def _laid_out(figure: Figure) -> Iterator[None]:
         if engine:
             engine.execute(figure)
         figure.set_layout_engine(None)
+        # A legend follows the edge of the saved picture, which would take it down into the footer.
+        legends = [each for each in figure.legends if each.get_bbox_to_anchor() is figure.bbox]
+        for legend in legends:
+            legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
         try:
             yield
         finally:
+            for legend in legends:
+                legend.set_bbox_to_anchor(None)
             figure.set_layout_engine(engine)
 
 

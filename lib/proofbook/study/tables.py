@@ -61,7 +61,7 @@ def text_rows(frame: pd.DataFrame) -> list[list[str]]:
 
 def html_table(frame: pd.DataFrame, name: str, caption: str) -> str:
     note = f"{counted(len(frame), 'row')}, in tables/{name}.csv"
-    body = _grid(frame) if len(frame) else ""
+    body = _grid(frame) if 0 < len(frame) <= MAX_SHOWN_ROWS else ""
     if len(frame) > MAX_SHOWN_ROWS:
         numbers = frame.select_dtypes("number")
         note += f". Shown here: the first {_HEAD_ROWS}, and the range of each column of numbers"
