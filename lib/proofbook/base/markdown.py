@@ -1,9 +1,11 @@
 """Markdown as CommonMark reads it, measured in the bytes that are on disk."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, pairwise
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -38,6 +40,11 @@ def _block_parser() -> MarkdownIt:
     return MarkdownIt("commonmark").disable("inline")
 
 
+@cache
+def _inline_parser() -> MarkdownIt:
+    return MarkdownIt("commonmark")
+
+
 def commonmark_source(text: str) -> str:
     """`text` with front matter blanked and only `\\n` ending a line, so line numbers stay the file's."""
     body = split_front_matter(text)[1]
@@ -46,6 +53,14 @@ def commonmark_source(text: str) -> str:
 
 def blocks(text: str) -> list[Token]:
     return _block_parser().parse(commonmark_source(text))
+
+
+def inlines(text: str, holding: str) -> Iterator[tuple[int, Token]]:
+    """Each run of prose that holds the string `holding`, with its children parsed, after its first line."""
+    definitions: dict[str, Any] = {}
+    for token in _block_parser().parse(commonmark_source(text), definitions):
+        if token.type == "inline" and token.map and holding in token.content:
+            yield token.map[0] + 1, _inline_parser().parseInline(token.content, definitions)[0]
 
 
 def spans(data: bytes) -> list[Span]:
@@ -63,7 +78,7 @@ def spans(data: bytes) -> list[Span]:
     if not starts:
         lines = text.split("\n")
         starts = [
-            (token.map[0], lines[token.map[0]].strip().removeprefix("\ufeff").partition(" ")[2].strip())
+            (token.map[0], " ".join(lines[token.map[0]].removeprefix("\ufeff").split()[1:]))
             for token in tokens
             if token.map and token.type == "list_item_open" and token.level == 1
         ]

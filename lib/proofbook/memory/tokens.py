@@ -1,0 +1,53 @@
+"""From bytes to tokens: by a ratio, which is a rough estimate, or by a tokenizer's own count."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+
+import pandas as pd
+
+from proofbook.base.errors import InputError
+from proofbook.base.files import read_text
+
+# Real tokenizers miss the ratio by this much, and by more on Vietnamese and Chinese.
+RATIO_ERROR = Fraction(3, 10)
+
+
+def with_headroom(points: pd.DataFrame, window_tokens: int, bytes_per_token: float) -> pd.DataFrame:
+    """`points` with the window that their `tokens`, or else their `bytes`, leave."""
+    if window_tokens < 1 or bytes_per_token < 0.01:
+        raise InputError("window_tokens must be at least 1, and bytes_per_token at least 0.01")
+    if "tokens" in points:
+        return points.assign(headroom=window_tokens - points["tokens"])
+    # As the decimal that was typed: in floating point, 21 / 0.7 is a little over 30 and rounds up to 31.
+    size, count = Fraction(str(bytes_per_token)).as_integer_ratio()
+    return points.assign(
+        headroom=[window_tokens + (-each * count // size) for each in points["bytes"].tolist()]
+    )
+
+
+def estimate_range(series: pd.DataFrame, window_tokens: int) -> tuple[int, int] | None:
+    """The last headroom if the true count is 30% more or fewer; `None` unless it was estimated from bytes."""
+    if "bytes" not in series or "tokens" in series:
+        return None
+    last = int(series["headroom"].iloc[-1])
+    error = math.ceil((window_tokens - last) * RATIO_ERROR)
+    return last - error, last + error
+
+
+def token_counter(path: Path) -> Callable[[bytes], int]:
+    """Counts with a Hugging Face `tokenizer.json`."""
+    try:
+        from tokenizers import Tokenizer
+    except ImportError:
+        raise InputError("tokenizer: this needs an extra; run pip install 'proofbook[tokenizer]'") from None
+    text = read_text(path)
+    try:
+        tokenizer = Tokenizer.from_str(text)
+    except Exception as error:  # The library raises nothing narrower.
+        raise InputError(f"{path}: not a tokenizer.json ({error})") from None
+    # A model's own settings would stop the count at its input length, or pad up to it.
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return lambda data: len(tokenizer.encode(data.decode("utf-8", "replace"), add_special_tokens=False))
