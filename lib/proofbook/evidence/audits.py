@@ -1,0 +1,219 @@
+"""Measures every entry of a claims file, and gives each its own verdict."""
+
+import re
+import shlex
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal
+
+from proofbook.base.errors import InputError
+from proofbook.base.findings import Check
+from proofbook.base.phrases import counted
+from proofbook.base.spellings import parse_date
+from proofbook.base.terminal import progress
+from proofbook.evidence import pins, reruns
+from proofbook.evidence.claims import COMPARISONS, Claim, Claims, split_decision
+from proofbook.evidence.commands import check_time_limit
+from proofbook.evidence.holdings import Holdings, Unmeasured
+from proofbook.evidence.measures import Gauge, Reading, command_paths
+from proofbook.evidence.quantities import Quantity, read_quantity
+
+Verdict = Literal["held", "broke", "circular", "clock", "unmeasured"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`measured` and `difference` are in the claim's own unit. A trend is measured as a word."""
+
+    claim: Claim
+    verdict: Verdict
+    evidence: str
+    measured: float | str | None = None
+    difference: float | None = None
+    decision_changes: bool | None = None
+    differences: list[reruns.Difference] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Audit:
+    findings: list[Finding]
+    pin: Check
+    frozen: Check
+    commit: str | None
+    files: list[str]  # that the measures name, missing ones included
+    today: str | None  # when a measure used it
+
+
+def audit(
+    claims: Claims,
+    root: Path,
+    *,
+    allow_commands: bool = False,
+    timeout_seconds: float = 60,
+    today: str | None = None,
+) -> Audit:
+    check_time_limit(timeout_seconds)
+    day = _day(today)
+    holdings = Holdings(root)
+    paths = _measured_paths(claims, holdings, allow_commands)
+    pin, commit = pins.check_pin(holdings, claims.pin), pins.pinned_commit(root, claims.pin)
+    before = pins.drift(root, commit, paths) if commit else []
+    with ExitStack() as stack:
+        gauge = Gauge(
+            holdings,
+            stack,
+            allow_commands=allow_commands,
+            seconds=timeout_seconds,
+            today=day,
+            decimal=claims.decimal,
+        )
+        findings = [
+            _finding(claim, holdings, gauge, claims.decimal) for claim in progress(claims.claims, "claims")
+        ]
+    after = pins.drift(root, commit, paths) if commit else []
+    files: set[str] = set()
+    for typed in paths:
+        with suppress(Unmeasured):
+            files.update(holdings.present(typed) if holdings.glob_of(typed) else [holdings.name(typed)])
+    frozen = pins.check_frozen(commit, len(paths), before, after)
+    return Audit(findings, pin, frozen, commit, sorted(files), str(day) if gauge.used_today else None)
+
+
+def _day(text: str | None) -> date:
+    try:
+        return date.fromisoformat(parse_date(text)) if text else date.today()
+    except ValueError:
+        raise InputError("today is not a day; write it as YYYY-MM-DD") from None
+
+
+def _measured_paths(claims: Claims, holdings: Holdings, allow_commands: bool) -> list[str]:
+    paths = {name for claim in claims.claims for name in claim.files}
+    for leaf in (leaf for claim in claims.claims for measure in claim.measure for leaf in measure.leaves()):
+        if not leaf.command:
+            paths.add(leaf.path)
+        elif allow_commands:
+            paths.update(command_paths(holdings, leaf.command))
+    return sorted(paths)
+
+
+def _finding(claim: Claim, holdings: Holdings, gauge: Gauge, decimal: str | None) -> Finding:
+    try:
+        if claim.kind == "rerun":
+            return _rerun(claim, holdings, decimal)
+        if not claim.measure:
+            raise Unmeasured("no measure is given")
+        readings = [gauge.read(measure) for measure in claim.measure]
+    except Unmeasured as error:
+        return Finding(claim, "unmeasured", str(error))
+    finding = _trend(claim, readings, decimal) if claim.trend else _number(claim, readings[0], decimal)
+    if _is_circular(claim, readings, holdings):
+        cause = "it reads only the claim's own source" + ", and differs even from that" * (
+            finding.verdict != "held"
+        )
+        return replace(
+            finding, verdict="circular", evidence=f"{finding.evidence}; {cause}", decision_changes=None
+        )
+    return finding
+
+
+def _is_circular(claim: Claim, readings: list[Reading], holdings: Holdings) -> bool:
+    """A source may carry a place (`report.md#totals`, `report.md:12`), or be a folder or a command line."""
+    if any(each.command and shlex.join(each.command) in claim.source for each in claim.measure):
+        return True
+    sources = set(claim.source)
+    for source in claim.source:
+        for typed in (source, re.sub(r"(#|:\d|,? \(?lines? \d).*", "", source).strip()):
+            with suppress(Unmeasured):
+                sources.update([holdings.name(typed)] * bool(typed))
+    folders = tuple(f"{source}/" for source in sources)
+    return all(name in sources or name.startswith(folders) for each in readings for name in each.reads)
+
+
+def _verdict(claim: Claim, agrees: bool) -> Verdict:
+    return "held" if agrees else "clock" if claim.clock else "broke"
+
+
+def _quantity(claim: Claim, text: str, decimal: str | None, against: Reading | None = None) -> Quantity:
+    try:
+        count, size = (against.is_count, against.is_size) if against else (False, False)
+        return read_quantity(text, count=count, size=size, decimal=decimal)
+    except ValueError as error:
+        raise InputError(
+            f'claim {claim.id!r}: {text!r} {error}; set decimal: "." or "," at the top of the claims file'
+        ) from None
+
+
+def _number(claim: Claim, reading: Reading, decimal: str | None) -> Finding:
+    claimed = _quantity(claim, claim.claimed or "", decimal, reading)
+    # Beside 30 kB, a bare 1.500 is no count of bytes.
+    against = reading if claimed.scale == 1 else replace(reading, is_count=False)
+    allowed = claimed.rounding
+    if claim.tolerance:
+        tolerance = _quantity(claim, claim.tolerance, decimal, against)
+        if tolerance.is_percent and not claimed.is_percent:
+            allowed = abs(tolerance.value * claimed.value)
+        else:
+            allowed = abs(
+                tolerance.value
+                if tolerance.unit and not claimed.is_percent
+                else tolerance.number * claimed.scale
+            )
+    changes = None
+    if claim.decision:
+        sign, text = split_decision(claim.decision)
+        threshold = _quantity(claim, text, decimal, reading)
+        if claimed.scale != 1 and not threshold.unit:
+            raise InputError(
+                f"claim {claim.id!r}: claimed is in {claimed.unit}; give the decision a unit too"
+            )
+        decide = COMPARISONS[sign]
+        changes = decide(claimed.value, threshold.value) != decide(reading.value, threshold.value)
+    gap, evidence = reading.value - claimed.value, reading.evidence
+    if abs(gap) > allowed and claimed.is_percent and abs(reading.value / 100 - claimed.value) <= allowed:
+        evidence += "; read as a fraction, so give the measure percent: true if it is a percentage"
+    return Finding(
+        claim,
+        _verdict(claim, abs(gap) <= allowed),
+        evidence,
+        float(reading.value / claimed.scale),
+        float(gap / claimed.scale),
+        changes,
+    )
+
+
+def _trend(claim: Claim, readings: list[Reading], decimal: str | None) -> Finding:
+    values = [reading.value for reading in readings]
+    in_percent = all(reading.is_percent for reading in readings)
+    allowed = Decimal(0)
+    if claim.tolerance:
+        tolerance = _quantity(claim, claim.tolerance, decimal, readings[0])
+        relative = abs(values[0]) if tolerance.is_percent else 1
+        allowed = abs(tolerance.number / 100 if in_percent else tolerance.value * relative)
+    steps, net = [later - earlier for earlier, later in pairwise(values)], values[-1] - values[0]
+    if max(values) - min(values) <= allowed:
+        found = "flat"
+    elif net > allowed and min(steps) >= -allowed:
+        found = "rising"
+    else:
+        found = "falling" if net < -allowed and max(steps) <= allowed else "mixed"
+    scale, unit = (100, "%") if in_percent else (1, "")
+    evidence = ", then ".join(
+        f"{float(each.value * scale):,.10g}{unit} ({each.evidence})" for each in readings
+    )
+    return Finding(claim, _verdict(claim, found == claim.trend), evidence, found, float(net * scale))
+
+
+def _rerun(claim: Claim, holdings: Holdings, decimal: str | None) -> Finding:
+    first, second = names = [holdings.name(typed) for typed in claim.files]
+    tolerance = _quantity(claim, claim.tolerance, decimal) if claim.tolerance else None
+    cells, differences = reruns.compare(holdings, names, tolerance, decimal)
+    if (holdings.root / first).samefile(holdings.root / second):
+        return Finding(claim, "circular", f"{first} is compared with itself")
+    evidence = f"cells that differ between {first} and {second}, of {counted(cells, 'cell')}"
+    return Finding(
+        claim, _verdict(claim, not differences), evidence, len(differences), differences=differences
+    )
