@@ -25,3 +25,10 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     close = nearest(name, names)
     advice = f"did you mean {close!r}?" if close else f"known: {', '.join(names) or 'none'}"
     return f"unknown {kind} {name!r}; {advice}"
+
+
+def describe(error: InputError | OSError) -> str:
+    """The message for an error that is the user's to put right."""
+    return (
+        f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+    )

@@ -49,9 +49,11 @@ def decode(data: bytes, source: str | Path) -> str:
     """Text from bytes saved as UTF-8, UTF-16 or Windows-1252. Line endings are kept, a BOM is not."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(
+    matches = from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=float("inf"), preemptive_behaviour=False
-    ).best()
+    )
+    # Not `best()`: nearly any bytes are valid Windows-1252, and it ranks that above UTF-8 for "a → b".
+    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
     if match is None:
         raise InputError(f"{source}: not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
     return str(match)

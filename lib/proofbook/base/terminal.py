@@ -2,7 +2,6 @@
 
 import io
 import os
-import pathlib
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
