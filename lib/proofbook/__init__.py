@@ -19,6 +19,7 @@ _HOMES = {
     "read_cohort": "rectification.cohorts",
     "read_table": "base.files",
     "run": "runs.runner",
+    "run_batch": "runs.batch",
 }
 __all__ = list(_HOMES)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from proofbook.base.errors import InputError
+from proofbook.base.errors import InputError, describe
 from proofbook.base.findings import EXIT_CODES
 from proofbook.base.phrases import printable
 
@@ -68,6 +68,70 @@ def run(
 
 
 @app.command()
+@click.argument("file", type=Path)
+@pairs_option
+@click.option("--out", type=Path, default="outputs", metavar="DIR", help="Where the runs and their index go.")
+@click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="Runs at a time; by default one a core, up to 4."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@check_option
+def batch(file: Path, pairs: Pairs, out: Path, jobs: int | None, scheduler: str | None, check: bool) -> int:
+    """Run a batch file, reusing the runs that are finished."""
+    from proofbook.runs.batch import run_batch
+    from proofbook.study.parameters import given_in
+
+    done = run_batch(file, given_in(None, pairs), out=out, jobs=jobs, scheduler=scheduler)
+    for outcome in done.failures:
+        print(printable(f"proofbook: {outcome.job.label}: {outcome.error}"), file=sys.stderr)
+    _say(done.tally, _near(done.index))
+    return 1 if done.failures else EXIT_CODES[done.verdict] if check else 0
+
+
+@app.command()
+@click.argument("path", type=Path)
+@click.option("--inputs", type=Path, metavar="DIR", help="Where the inputs are on this machine.")
+@click.option("--rerun", is_flag=True, help="Execute the run again, and compare results and tables.")
+def verify(path: Path, inputs: Path | None, rerun: bool) -> int:
+    """Check a run folder, a lone report.html or a seal."""
+    from proofbook.rectification import seals
+    from proofbook.runs.verify import verify_run
+
+    if inputs and not inputs.exists():
+        raise InputError(f"--inputs: no such folder: {inputs}")
+    is_seal = path.name.endswith(seals.SUFFIX)
+    code, lines = seals.verify_seal(path, inputs) if is_seal else verify_run(path, inputs, rerun)
+    _say(*lines)
+    return code
+
+
+@app.command()
+@click.argument("runs", type=Path, nargs=2, metavar="RUN RUN")
+def compare(runs: tuple[Path, Path]) -> None:
+    """Say whether two runs are comparable, and how they differ."""
+    from proofbook.runs.compare import comparison
+
+    _say(*comparison(*runs))
+
+
+@app.command()
+@click.argument("cohort", type=Path)
+@click.option("--scorer", metavar="S", help="A built-in, module:function or path/to/file.py:function.")
+@file_option
+@pairs_option
+def seal(cohort: Path, scorer: str | None, file: Path | None, pairs: Pairs) -> None:
+    """Freeze a holdout with one scorer and its settings."""
+    from proofbook.rectification import protocol, seals
+    from proofbook.study.notebook import find_notebook
+    from proofbook.study.parameters import effective, given_in
+
+    given = given_in(file, [*pairs, ("scorer", scorer)] if scorer else pairs)
+    values = effective(find_notebook(seals.HOLDOUT, Path.cwd()).parameters, given)
+    made = protocol.seal_cohort(**values | {"cohort": cohort})
+    _say(f"Sealed. Commit {made.path} and {made.ledger_path}.", *seals.verify_seal(made.path)[1][1:])
+
+
+@app.command()
 @click.argument("manifest", type=Path)
 @click.option("--json", is_flag=True, help="Print the outcome as JSON.")
 @click.option("--require-files", is_flag=True, help="A digest with no file to compare it with is red.")
@@ -101,10 +165,8 @@ def main() -> None:
         message = f"{error.format_message()} See proofbook --help."
     except click.Abort:
         message = "stopped; finished runs are kept, and the same command carries on"
-    except OSError as error:
-        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    except InputError as error:
-        message = str(error)
+    except (InputError, OSError) as error:
+        message = describe(error)
     sys.exit(f"proofbook: {printable(message)}")
 
 

@@ -43,10 +43,13 @@ def with_own_digest(html: str) -> str:
     return _DIGEST.sub(digest_bytes(data).encode(), data, count=1).decode()
 
 
-def is_unaltered(report: Path) -> bool:
+def is_altered(report: Path) -> bool:
+    """Of a page that says it is a report."""
     data = read_bytes(report)
     found = _DIGEST.search(data)
-    return bool(found and found[0].decode() == digest_bytes(_DIGEST.sub(b"", data, count=1)))
+    if not found and b"urn:proofbook" not in data:
+        raise InputError(f"{report}: not a proofbook report, run folder or seal")
+    return not found or found[0].decode() != digest_bytes(_DIGEST.sub(b"", data, count=1))
 
 
 def embedded_run(report: Path) -> Run:

@@ -40,6 +40,17 @@ class Job:
         return digest_value([str(self.notebook.path), self.parameters, str(self.cwd)])
 
     @property
+    def changed(self) -> dict[str, Any]:
+        """The parameters that differ from their defaults, without this machine's paths."""
+        declared = self.notebook.parameters
+        values = {name: value for name, value in self.parameters.items() if value != declared[name].default}
+        return dict(Redactor(self.cwd, values)(values))
+
+    @property
+    def label(self) -> str:
+        return " ".join([self.notebook.name, *(f"{name}={value}" for name, value in self.changed.items())])
+
+    @property
     def modules(self) -> list[str]:
         """The parts of proofbook that the notebook imports, which a launcher may import ahead of it."""
         imports = _OWN_IMPORTS.findall(self.notebook.code)
@@ -125,7 +136,7 @@ def _stamp_plain_notebook(job: Job, built: Path) -> Stamp:
     origins.never_reused = "the notebook does not record its inputs"
     stamp = origins.stamp()
     headline = "Every cell ran. The notebook recorded no result."
-    summary.write_summaries(built, summary.results(stamp, headline, "n/a", {}, {}, {}), stamp)
+    summary.write_summaries(built, summary.results(stamp, headline), stamp)
     return folder.write_stamp(stamp, built)
 
 

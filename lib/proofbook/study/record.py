@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 
 from proofbook.base import git
 from proofbook.base.errors import InputError, unknown
-from proofbook.base.findings import BEST_TO_WORST, Check, Status, worst
+from proofbook.base.findings import BEST_TO_WORST, Check, Status
 from proofbook.study import folder, parameters, pictures, summary, tables
 from proofbook.study.notebook import study_name
 from proofbook.study.origins import Brief, Origins
@@ -167,16 +167,21 @@ class Study:
         stamp = self._origins.stamp(self._namespace)
         redact = self._origins.redactor()
         checks = {name: asdict(check) for name, check in self._checks.items()}
-        verdict = worst(check.status for check in self._checks.values())
-        results = redact(summary.results(stamp, headline, verdict, self._scope, self._metrics, checks))
+        lead = next(
+            ({"path": f"figures/{name}.png", "alt": alt} for name, (_, alt) in self._figures.items()), None
+        )
+        results = redact(
+            summary.results(
+                stamp, headline, scope=self._scope, metrics=self._metrics, checks=checks, figure=lead
+            )
+        )
         rows = (
             summary.metric_rows(self._metrics) if compact is None else tables.text_rows(tables.flat(compact))
         )
-        lead = next(((name, redact(alt)) for name, (_, alt) in self._figures.items()), None)
 
         with tempfile.TemporaryDirectory() as scratch:
             built = Path(self._brief.build_in) if self._brief else Path(scratch, "run")
-            summary.write_summaries(built, results, stamp, redact(rows), lead)
+            summary.write_summaries(built, results, stamp, redact(rows))
             for name, frame in self._tables.items():
                 tables.write_csv(frame, built / "tables" / f"{name}.csv")
             self._write_figures(built / "figures", stamp)
@@ -185,7 +190,7 @@ class Study:
                 return folder.Run(built, stamp, results)
             target = _outputs(self._origins.cwd) / stamp.study / stamp.id
             folder.publish(built, target)
-        self.say(f"{results['headline']} Verdict: {verdict}.")
+        self.say(f"{results['headline']} Verdict: {results['verdict']}.")
         self.say(f"Saved as {public_name(target, target.parents[2])}")
         return folder.Run(target, stamp, results)
 

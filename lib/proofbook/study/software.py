@@ -71,3 +71,13 @@ def versions(namespaces: Iterable[Mapping[str, Any]] = ()) -> dict[str, str | No
     distributions = metadata.packages_distributions() if others else {}
     packages = {*_PACKAGES.values(), *(each for name in others for each in distributions.get(name, []))}
     return {package: version_of(package) for package in ["python", *sorted(packages)]}
+
+
+def changes_since(library: str, recorded: Mapping[str, str | None]) -> list[str]:
+    """How the software here differs from that of a stamp."""
+    moved = [
+        f"{name} {then} is now {version_of(name) or 'missing'}"
+        for name, then in recorded.items()
+        if version_of(name) != then
+    ]
+    return ["proofbook's source"] * (library != library_digest()) + moved

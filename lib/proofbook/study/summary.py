@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from proofbook.base.digests import digest_value
-from proofbook.base.findings import Status
+from proofbook.base.findings import worst
 from proofbook.base.phrases import counted, shown
 from proofbook.study.cells import markdown_text
 from proofbook.study.folder import write_json, write_text
@@ -15,37 +15,26 @@ EXAMPLE_NOTE = "This is the bundled example, not your data."
 MAX_COMPACT_ROWS = 20
 
 
-def results(
-    stamp: Stamp,
-    headline: str,
-    verdict: Status,
-    scope: dict[str, Any],
-    metrics: dict[str, Any],
-    checks: dict[str, Any],
-) -> dict[str, Any]:
-    return {
+def results(stamp: Stamp, headline: str, **findings: Any) -> dict[str, Any]:
+    """`findings` are the `scope`, `metrics` and `checks`, and the lead `figure` with its path and alt text."""
+    verdict = worst(check["status"] for check in findings.get("checks", {}).values())
+    about = {
         "format": FORMAT,
         "study": stamp.study,
         "headline": headline,
         "verdict": verdict,
         "example": stamp.example,
-        "scope": scope,
-        "metrics": metrics,
-        "checks": checks,
     }
+    return about | {"scope": {}, "metrics": {}, "checks": {}, "figure": None} | findings
 
 
 def write_summaries(
-    folder: Path,
-    results: dict[str, Any],
-    stamp: Stamp,
-    table: Sequence[Sequence[str]] = (),
-    figure: tuple[str, str] | None = None,
+    folder: Path, results: dict[str, Any], stamp: Stamp, table: Sequence[Sequence[str]] = ()
 ) -> None:
-    """`table` starts with its header; `figure` is the lead figure's name and alt text."""
+    """`table` starts with its header."""
     write_json(folder / "results.json", results)
     write_json(folder / "manifest.json", _layer_manifest(results, stamp))
-    write_text(folder / "report.md", _markdown_report(results, stamp, table, figure))
+    write_text(folder / "report.md", _markdown_report(results, stamp, table))
     write_text(folder / ".gitattributes", "* -text\n")
 
 
@@ -66,9 +55,8 @@ def metric_rows(metrics: dict[str, dict[str, Any]]) -> list[list[str]]:
     return [[row[index] for index in filled] for row in [header, *rows]] if rows else []
 
 
-def _markdown_report(
-    results: dict[str, Any], stamp: Stamp, table: Sequence[Sequence[str]], figure: tuple[str, str] | None
-) -> str:
+def _markdown_report(results: dict[str, Any], stamp: Stamp, table: Sequence[Sequence[str]]) -> str:
+    figure = results["figure"]
     scope = "; ".join(f"{name}: {shown(value)}" for name, value in results["scope"].items())
     checks = [
         f"- **{check['status']}** {markdown_text(name)}: {markdown_text(check['detail'])}"
@@ -84,7 +72,7 @@ def _markdown_report(
         "\n".join(checks),
         "\n".join([rows[0], "|---" * len(table[0]) + "|", *rows[1:]]) if rows else "",
         f"And {counted(left_out, 'more row')}." if left_out else "",
-        f"![{markdown_text(figure[1])}](figures/{figure[0]}.png)" if figure else "",
+        f"![{markdown_text(figure['alt'])}]({figure['path']})" if figure else "",
         f"Run {stamp.id}. To repeat it:",
         "\n".join(f"    {line}" for line in stamp.command.splitlines()),
     ]
