@@ -1,0 +1,72 @@
+"""Seeded cohorts for the rectification studies."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from proofbook.rectification import audit, holdout, sweep
+from proofbook.rectification.cohorts import read_cohort
+from proofbook.rectification.events import DOMAINS
+from proofbook.rectification.scorers import built_in
+from timing import Workload
+
+
+def invented_births(count: int, seed: int = 0) -> pd.DataFrame:
+    random = np.random.default_rng(seed)
+    born = pd.Timestamp("1880-01-01") + pd.to_timedelta(random.integers(0, 110 * 525_960, count), "min")
+    longitude = random.uniform(-180, 180, count).round(3)
+    return pd.DataFrame(
+        {
+            "case_id": [f"c{number:06}" for number in range(count)],
+            "birth_date": born.strftime("%Y-%m-%d"),
+            "birth_time": born.strftime("%H:%M"),
+            "timezone": np.round(longitude / 15).astype(int),
+            "latitude": random.uniform(-55, 66, count).round(3),
+            "longitude": longitude,
+            "rating": "AA",
+        }
+    )
+
+
+def write_cohort(path: Path, births: pd.DataFrame, events_each: int, seed: int = 0) -> str:
+    """Gives each birth events that have nothing to do with it, at ages from 15 to 65."""
+    random = np.random.default_rng(seed)
+    rows = births.loc[births.index.repeat(events_each)]
+    days = rows["birth_date"].to_numpy("datetime64[D]") + random.integers(15 * 365, 65 * 365, len(rows))
+    rows.assign(event_domain=random.choice(DOMAINS, len(rows)), event_date=days.astype(str)).to_csv(
+        path, index=False
+    )
+    return str(path)
+
+
+def _cohort(cases: int):
+    return lambda folder, scale: {
+        "cohort": write_cohort(folder / "cohort.csv", invented_births(cases * scale), 7)
+    }
+
+
+def _sweep(parameters: dict) -> object:
+    plan = sweep.Plan.of(
+        [0, *(sign * each for each in (3, 5, 8, 10, 15, 20, 30) for sign in (-1, 1))], [15, 30, 60, 120]
+    )
+    return sweep.run_sweep(read_cohort(parameters["cohort"]), built_in("dasha"), plan).summary
+
+
+def _holdout(parameters: dict) -> object:
+    cohort, scorer = read_cohort(parameters["cohort"]), built_in("dasha")
+    return holdout.evaluate(cohort, scorer, 10), holdout.shuffled(cohort, scorer, 10)
+
+
+def _audit(parameters: dict) -> object:
+    cohort = read_cohort(parameters["cohort"])
+    return audit.protocol_checks(cohort, audit.case_table(cohort, "v5", []), "v5", []), audit.rounding(
+        {"cohort": cohort}
+    )
+
+
+WORKLOADS = {
+    "offset-sweep": Workload("300 cases", _cohort(300), _sweep),
+    "sealed-holdout": Workload("100 cases", _cohort(100), _holdout),
+    "cohort-audit": Workload("1,000 cases", _cohort(1000), _audit),
+}

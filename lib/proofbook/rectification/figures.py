@@ -1,0 +1,336 @@
+"""The figures of the rectification studies. Each takes a frame."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from proofbook.base import theme
+from proofbook.base.phrases import counted
+from proofbook.base.theme import canvas, label
+
+MAX_LINES = 6
+
+_OFFSET_AXIS = "reported less recorded time (minutes)"
+_MEANINGS = {
+    "in_window": "in the window",
+    "top_1": "ranked first",
+    "top_3": "in the first three",
+    "top_1_tied": "tied for first",
+    "top_3_tied": "tied for three",
+    "mae_minutes": "mean error",
+    "coverage": "in the top span",
+    "width_minutes": "top span",
+}
+_MARKERS = "osD^vP"
+_CHANCE = Line2D([], [], color=theme.GREY, ls=":", label="chance")
+
+
+def _line(axes: Axes, rows: pd.DataFrame, name: str, colour: str, **style: Any) -> Line2D:
+    """A measure against offset with its interval: a band, or a bar when there is only one offset."""
+    offsets, low, high = rows["offset_minutes"], rows[f"{name}_low"], rows[f"{name}_high"]
+    if len(rows) > 1:
+        axes.fill_between(offsets, low, high, color=colour, alpha=0.12, lw=0)
+    else:
+        axes.vlines(offsets, low, high, color=colour, alpha=0.4, lw=4)
+    return axes.plot(offsets, rows[name], color=colour, **style)[0]
+
+
+def _chance(axes: Axes, rows: pd.DataFrame, name: str, colour: str) -> None:
+    axes.plot(
+        rows["offset_minutes"],
+        rows[f"{name}_chance"],
+        ":" if len(rows) > 1 else "_",
+        color=colour,
+        lw=1.3,
+        ms=14,
+    )
+
+
+def _scale(axes: Axes, name: str) -> None:
+    axes.set_title(f"{name}: {_MEANINGS[name]}")
+    axes.grid(axis="y")
+    axes.set_ylim(bottom=-0.03 * axes.get_ylim()[1])
+    if name.endswith("minutes"):
+        axes.set_ylabel("minutes")
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if axes.get_ylim()[1] > 0.05 else 1))
+        axes.set_ylabel("share of cases")
+
+
+def _sensitivity(sweep: pd.DataFrame, names: Sequence[str], title: str) -> Figure:
+    radii = sweep["radius_minutes"].unique()
+    drawn = radii[np.unique(np.linspace(0, len(radii) - 1, MAX_LINES).round().astype(int))]
+    figure, grid = canvas(title, 5.4, 2, 2, sharex=True)
+    for axes, name in zip(grid.flat, names, strict=True):
+        lines = []
+        for number, radius in enumerate(drawn):
+            rows, colour = sweep[sweep["radius_minutes"] == radius], theme.SERIES[number]
+            # Markers shrink with the radius, so that lines which coincide can all be seen.
+            size = 2.5 + (len(drawn) - 1 - number) * (1.5 if name == "in_window" else 0.3)
+            lines.append(
+                _line(
+                    axes, rows, name, colour, marker=_MARKERS[number], ms=size, lw=1.4, label=f"±{radius} min"
+                )
+            )
+            _chance(axes, rows, name, colour)
+        _scale(axes, name)
+    for axes in grid[-1]:
+        axes.set_xlabel(_OFFSET_AXIS)
+    some = f" ({len(drawn)} of {len(radii)} drawn)" * (len(drawn) < len(radii))
+    caption = f"window radius{some}; bands are 95% intervals over {counted(sweep['n'].iloc[0], 'case')}"
+    figure.legend(
+        handles=[*lines, _CHANCE], loc="outside lower center", ncols=5, title=caption, title_fontsize=9
+    )
+    return figure
+
+
+def sensitivity(sweep: pd.DataFrame, radius: int) -> Figure:
+    title = f"Past {radius} minutes of error, a ±{radius} minute window cannot find the birth"
+    if sweep["offset_minutes"].abs().max() <= radius:
+        title = f"Every swept error leaves the recorded minute inside ±{radius} minutes"
+    return _sensitivity(sweep, ("in_window", "top_1", "coverage", "mae_minutes"), title)
+
+
+def looser_measures(sweep: pd.DataFrame, home: pd.Series) -> Figure:
+    title = (
+        f"Counting ties as hits takes top_1 from {home['top_1']:.0%} to {home['top_1_tied']:.0%}, "
+        f"and its chance level from {home['top_1_chance']:.0%} to {home['top_1_tied_chance']:.0%}"
+    )
+    return _sensitivity(sweep, ("top_3", "top_1_tied", "top_3_tied", "width_minutes"), title)
+
+
+def heat_map(sweep: pd.DataFrame) -> Figure:
+    shares = sweep.assign(share=sweep["top_1"].where(sweep["in_window"] > 0))
+    table = shares.pivot(index="radius_minutes", columns="offset_minutes", values="share")
+    title = f"The recorded minute comes first in at most {sweep['top_1'].max():.1%} of cases in any cell"
+    figure, axes = canvas(title, 1.7 + 0.36 * min(len(table), 10))
+    top = max(sweep["top_1"].max(), 0.01)
+    colours = colormaps["Blues"].with_extremes(bad=theme.PALE)
+    mesh = axes.pcolormesh(
+        np.ma.masked_invalid(table), cmap=colours, vmin=0, vmax=top, edgecolors="white", lw=0.5
+    )
+    for axis, values, form, most in (
+        (axes.xaxis, table.columns, "{:+}", 16),
+        (axes.yaxis, table.index, "±{}", 10),
+    ):
+        every = slice(None, None, -(-len(values) // most))
+        axis.set_ticks(
+            (np.arange(len(values)) + 0.5)[every],
+            [form.format(each).replace("-", "−").replace("+0", "0") for each in values[every]],
+            size=9,
+        )
+    if len(table) <= 10 and len(table.columns) <= 16:
+        for (row, column), share in np.ndenumerate(table):
+            text = "out" if np.isnan(share) else f"{share * 100:.{1 if top < 0.995 else 0}f}"
+            axes.text(
+                column + 0.5,
+                row + 0.5,
+                text,
+                ha="center",
+                va="center",
+                size=8,
+                color="white" if share > 0.6 * top else theme.INK,
+            )
+    axes.set(xlabel=f"{_OFFSET_AXIS}; grey: truth outside the window", ylabel="radius (minutes)")
+    figure.colorbar(mesh, label="top_1", format=PercentFormatter(1), pad=0.015, aspect=12)
+    return figure
+
+
+def beside_controls(controls: pd.DataFrame, standing: pd.DataFrame) -> Figure:
+    ours, radius = controls["scorer"].iloc[0], controls["radius_minutes"].iloc[0]
+    title = f"No swept offset keeps the recorded minute within ±{radius} minutes"
+    for best in standing.head(1).itertuples():
+        title = (
+            f"Within ±{radius} minutes, the scorer finds {best.scorer_top_1:.1%} of recorded minutes "
+            f"and the best control, {best.control}, finds {best.control_top_1:.1%}"
+        )
+    figure, pair = canvas(title, 3.7, 1, 2)
+    for axes, name in zip(pair, ("top_1", "mae_minutes"), strict=True):
+        lines = [
+            _line(
+                axes,
+                rows,
+                name,
+                colour,
+                marker=marker,
+                ms=3.5,
+                lw=2.4 if scorer == ours else 1.2,
+                label=label(scorer, 28),
+            )
+            for (scorer, rows), colour, marker in zip(
+                controls.groupby("scorer", sort=False), theme.SERIES, _MARKERS, strict=False
+            )
+        ]
+        _chance(axes, controls[controls["scorer"] == ours], name, theme.INK)
+        _scale(axes, name)
+        axes.set_xlabel(_OFFSET_AXIS)
+    figure.legend(handles=[*lines, _CHANCE], loc="outside lower center", ncols=5)
+    return figure
+
+
+def case_scores(scores: pd.DataFrame, case_id: str) -> Figure:
+    first = scores.loc[scores["rank"].idxmin()]
+    figure, axes = canvas(
+        f"Case {case_id}: the first candidate is {first['minute']:+.0f} minutes from the record", 3.2
+    )
+    axes.step(scores["minute"], scores["score"], where="mid", label="score")
+    axes.plot(first["minute"], first["score"], "o", color=theme.ORANGE, label="first candidate")
+    axes.axvline(0, color=theme.INK, ls="--", lw=1, label="recorded time")
+    axes.set(xlabel="candidate less recorded time (minutes)", ylabel="score (the scorer's points)")
+    figure.legend(loc="outside lower center", ncols=3)
+    return figure
+
+
+def gate_chart(gates: pd.DataFrame) -> Figure:
+    failed = int((gates["status"] == "fail").sum())
+    title = f"The scorer fails {failed} of the {len(gates)} gates" if failed else "The scorer fails no gate"
+    figure, column = canvas(title, 4.4, len(gates))
+    for axes, row in zip(column, gates.itertuples(), strict=True):
+        minutes = row.Index == "mae_minutes"
+        end = 1.1 * np.nanmax([row.value, row.high, row.chance, row.threshold]) if minutes else 1
+        axes.axvspan(
+            *((row.threshold, end) if row.rule == "at least" else (0, row.threshold)),
+            color=theme.GREEN,
+            alpha=0.2,
+            lw=0,
+        )
+        if row.n:
+            axes.plot([row.low, row.high], [0, 0], color=theme.INK, lw=2)
+            axes.plot(row.chance, 0, "|", color=theme.ORANGE, ms=22, mew=2.5)
+            axes.plot(row.value, 0, "o", color=theme.INK, ms=7)
+        else:
+            axes.text(0.5, 0, "nothing was confirmed", ha="center", va="center", color=theme.GREY)
+        axes.set(xlim=(-0.015 * end, 1.015 * end), ylim=(-1, 1))
+        axes.set_yticks([0], [f"{row.Index}\n{row.status}"])
+        axes.tick_params(axis="y", length=0)
+        axes.tick_params(axis="x", labelsize=8.5)
+        axes.spines["left"].set_visible(False)
+        axes.xaxis.set_major_formatter("{x:g} min" if minutes else PercentFormatter(1))
+    keys = [
+        Line2D([], [], color=theme.INK, marker="o", label="measured, with 95% interval"),
+        Line2D([], [], color=theme.ORANGE, marker="|", ms=12, mew=2.5, ls="", label="chance"),
+        Patch(color=theme.GREEN, alpha=0.2, lw=0, label="passes the gate"),
+    ]
+    figure.legend(handles=keys, loc="outside lower center", ncols=3)
+    return figure
+
+
+def placed_and_centred(both: pd.DataFrame) -> Figure:
+    rates = both[~both["measure"].str.endswith("minutes")]
+    top = rates[rates["measure"] == "top_1"].set_index("windows")["value"]
+    title = (
+        f"top_1 is {top['placed']:.0%} on placed windows, and {top['truth-centred']:.0%} centred on the truth"
+    )
+    figure, axes = canvas(title, 3.4)
+    for (windows, rows), shift, marker in zip(rates.groupby("windows"), (-0.12, 0.12), "os", strict=True):
+        places, errors = (
+            np.arange(len(rows)) + shift,
+            [rows["value"] - rows["low"], rows["high"] - rows["value"]],
+        )
+        axes.errorbar(places, rows["value"], errors, fmt=marker, label=f"{windows}, with 95% interval")
+        (chance,) = axes.plot(places, rows["chance"], "_", color=theme.INK, ms=16, mew=1.5)
+    chance.set_label("chance")
+    axes.set_xticks(range(len(rows)), rows["measure"])
+    axes.set(ylabel="share of cases", ylim=(-0.03, 1.03))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y")
+    figure.legend(loc="outside lower center", ncols=3)
+    return figure
+
+
+def shuffle_histogram(shuffles: pd.DataFrame, observed: float) -> Figure:
+    means = shuffles["mean_percentile"]
+    as_good = int((means >= observed - 1e-12).sum())
+    figure, axes = canvas(
+        f"{as_good:,} of {counted(len(means), 'shuffle')} did as well as the cases' own events", 3.2
+    )
+    edges = np.linspace(np.min([*means, observed]) - 0.005, np.max([*means, observed]) + 0.005, 31)
+    axes.stairs(
+        np.histogram(means, edges)[0], edges, fill=True, color=theme.SKY, label="other people's events"
+    )
+    axes.axvline(observed, color=theme.INK, label="own events")
+    axes.set(
+        xlabel="mean percentile of the recorded minute (0.5 is the middle of the order)", ylabel="shuffles"
+    )
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure
+
+
+def protocol_chart(cases: pd.DataFrame, needs: dict[str, int], protocol: str) -> Figure:
+    title = (
+        f"{cases['meets'].sum():,} of {counted(len(cases), 'case')} have all that {protocol} asks of a case"
+    )
+    figure, row = canvas(title, 3.1, 1, len(needs), sharey=True)
+    for axes, (name, needed) in zip(row, needs.items(), strict=True):
+        tally = cases[name].value_counts()
+        axes.bar(tally.index, tally, color=np.where(tally.index >= needed, theme.BLUE, theme.ORANGE))
+        axes.axvline(needed - 0.5, color=theme.INK, ls="--", lw=1)
+        axes.set(
+            title=f"{(cases[name] >= needed).sum():,} reach {needed} {name}",
+            xlabel=f"usable {name} of a case",
+        )
+        axes.set_xlim(-0.7, max(needed, tally.index.max()) + 0.7)
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    row[0].set_ylabel("cases")
+    row[0].yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    return figure
+
+
+def rounding_chart(rounding: pd.DataFrame) -> Figure:
+    groups = list(rounding.groupby("of", sort=False))
+    role, last = groups[-1]
+    title = (
+        f"{1 - last['share'].iloc[-1]:.1%} of the {role}'s times end in 0 or 5; exact times would give 20%"
+    )
+    figure, axes = canvas(title, 3.4)
+    width, places = 0.8 / (len(groups) + 1), np.arange(len(last))
+    for number, (role, rows) in enumerate(groups):
+        errors = [rows["share"] - rows["low"], rows["high"] - rows["share"]]
+        axes.bar(
+            places + number * width,
+            rows["share"],
+            width,
+            yerr=errors,
+            ecolor=theme.INK,
+            label=f"{role} of {rows['n'].iloc[0]:,}",
+        )
+    axes.bar(
+        places + len(groups) * width,
+        last["chance"],
+        width,
+        color=theme.PALE,
+        ec=theme.GREY,
+        label="exact times",
+    )
+    axes.set_xticks(places + len(groups) * width / 2, last["minute"])
+    axes.set(xlabel="recorded minute", ylabel="share of births, with 95% interval")
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.legend(loc="upper center", ncols=3)
+    axes.set_ylim(0, 1.1)
+    return figure
+
+
+def precision_chart(precision: pd.DataFrame, cases: int) -> Figure:
+    row = precision.set_index("cases").loc[cases or 20]
+    span = f"anything from {row['low']:.2f} to {row['high']:.2f}"
+    title = f"With {counted(row.name, 'case')}, a top_1 of {row['rate']:.2f} could be {span}"
+    figure, axes = canvas(title, 3.0)
+    axes.fill_between(
+        precision["cases"], precision["low"], precision["high"], color=theme.SKY, alpha=0.35, lw=0
+    )
+    axes.plot([row.name] * 2, row[["low", "high"]], color=theme.INK, marker="_", ms=10)
+    axes.plot(precision["cases"], precision["rate"], marker="o", ms=4)
+    axes.set(xscale="log", xlabel="cases in the holdout", ylabel="top_1, with 95% interval", ylim=(0, 1))
+    axes.set_xticks([20, 50, 100, 200, 500, 1000], ["20", "50", "100", "200", "500", "1,000"])
+    axes.minorticks_off()
+    axes.grid(axis="y")
+    return figure
