@@ -137,7 +137,8 @@ def _judged(points: pd.DataFrame) -> Comparison:
         if stands
         else f"That changes its conclusion: as cited, headroom {_in_words(*told)}, but it {_in_words(*true)}."
     )
-    opening = f"The claim has {(status == 'cited').sum():,} of {counted(len(span), 'point')} {ends}: it {listed(faults)}."
+    right = f"{(status == 'cited').sum():,} of {counted(len(span), 'point')}"
+    opening = f"The claim has {right} {ends}: it {listed(faults)}."
     wrong = [
         f"{row.label} is {row.headroom:,}, not {row.claimed:,}."
         for row in span[span["status"] == "misquoted"].itertuples()

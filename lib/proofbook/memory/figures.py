@@ -1,21 +1,33 @@
 """The figures of the three memory studies."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.dates import DateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from proofbook.base import theme
+from proofbook.base.findings import Check
 from proofbook.base.phrases import counted
-from proofbook.base.theme import BLUE, GREY, INK, ORANGE, RED
-from proofbook.memory.series import position, signed, trend
+from proofbook.base.theme import BLUE, GREY, INK, ORANGE, PURPLE, RED, SKY
+from proofbook.memory.containment import CHANGE_STATUS
+from proofbook.memory.series import signed, trend
 
 MOST_ROWS = 15
 MOST_MARKERS = 60
 _TICK_CHARACTERS = 72
+_FATES = {
+    "preamble": (GREY, "Preamble"),
+    "move": (ORANGE, "Would move"),
+    "protected": (PURPLE, "Protected"),
+    "stays": (SKY, "Stays"),
+    "newest": (BLUE, "Newest"),
+}
 
 
 def level(
@@ -26,7 +38,7 @@ def level(
 ) -> Figure:
     """Headroom at each point. `estimate` is the range of the last one."""
     figure, axes = theme.canvas(trend(series))
-    x, y = series[position(series)].to_numpy(), series["headroom"].to_numpy()
+    x, y = _times(series), series["headroom"].to_numpy()
     few = len(series) <= MOST_MARKERS
     # Between two commits the size is known not to change; between two checkpoints it is unknown.
     axes.plot(
@@ -51,7 +63,7 @@ def level(
 def steps(series: pd.DataFrame) -> Figure:
     """The change at each point. Over checkpoints a bar is as wide as its gap, so its area is the step."""
     spread = "step_per_checkpoint" in series
-    x = series[position(series)].to_numpy()
+    x = _times(series)
     heights = series["step_per_checkpoint" if spread else "step"].to_numpy(float, na_value=0)
     steepest = series.iloc[max(1, int(np.abs(heights).argmax()))]
     largest = signed(heights[np.abs(heights).argmax()])
@@ -85,18 +97,123 @@ def room_taken(files: pd.DataFrame) -> Figure:
     return figure
 
 
+def against_cap(files: pd.DataFrame) -> Figure:
+    """Each capped file's share of its tightest limit, fullest first."""
+    capped = files.dropna(subset="share_of_cap").sort_values("share_of_cap", ascending=False, kind="stable")
+    top, over = capped.head(MOST_ROWS), int((capped["share_of_cap"] > 1).sum())
+    title = f"{over:,} of {counted(len(capped), 'capped file')} {'is' if over == 1 else 'are'} over the cap"
+    figure, axes = _rows(title, top["path"].tolist(), len(capped), extra=0.3)
+    share, rows = 100 * top["share_of_cap"].to_numpy(float), range(len(top))
+    axes.barh(rows, np.minimum(share, 100), color=BLUE, label="Within the cap")
+    if over:
+        axes.barh(rows, np.maximum(share - 100, 0), left=100, color=RED, label="Past it")
+    for row, each, line in zip(rows, share, top["first_lost_line"], strict=True):
+        text = f"{each:,.0f}%" + ("" if pd.isna(line) else f", from line {line:,}")
+        axes.annotate(text, (max(each, 100), row), (4, 0), textcoords="offset points", va="center", size=9)
+    axes.axvline(100, color=INK, ls="--", lw=1)
+    axes.set(
+        xlabel="Share of the tightest limit (%)", xlim=(0, max(100, share.max()) * (1.5 if over else 1.15))
+    )
+    _legend(figure, axes)
+    return figure
+
+
+def archive_plan(parts: pd.DataFrame, plan: pd.DataFrame) -> Figure:
+    """Each file that is over its cap, span by span, coloured by what the plan would do."""
+    top, fits = plan.head(MOST_ROWS), int(plan["status"].isin(["propose", "watch"]).sum())
+    title = f"Archiving old entries would bring {fits:,} of {counted(len(plan), 'file')} within the cap"
+    names = [f"{_tail(row.path, 26)} ({row.status})" for row in top.itertuples()]
+    figure, axes = _rows(title, names, len(plan), extra=0.4)
+    drawn = parts.assign(
+        row=parts["path"].map({path: row for row, path in enumerate(top["path"])}),
+        end=parts.groupby("path")["bytes"].cumsum(),
+    ).dropna(subset="row")
+    # Past this many spans the lines between them would hide their colour.
+    edge = 0.6 if drawn["path"].value_counts().max() <= MOST_MARKERS else 0
+    for fate, (colour, name) in _FATES.items():
+        if len(some := drawn[drawn["fate"] == fate]):
+            x = np.array([some["end"] - some["bytes"], some["end"]])[[0, 1, 1, 0]].T
+            y = some["row"].to_numpy()[:, None] + [-0.38, -0.38, 0.38, 0.38]
+            boxes = PolyCollection(
+                list(np.dstack([x, y])), facecolor=colour, edgecolor="white", lw=edge, label=name
+            )
+            axes.add_collection(boxes, autolim=False)
+    axes.set(xlabel="Bytes from the top of the file", xlim=(0, 1.04 * top["bytes"].max()))
+    axes.xaxis.set(major_formatter=theme.grouped_digits(), major_locator=MaxNLocator(5, integer=True))
+    figure.legend(loc="outside lower center", ncols=5, columnspacing=1.2, handlelength=1.2)
+    return figure
+
+
+def wave_trail(subs: pd.DataFrame, changes: pd.DataFrame, checks: Mapping[str, Check], title: str) -> Figure:
+    """The five checks, then each sub file's way into memory, then what changed outside the wave."""
+    marks = {"pass": "o", "open": "D", "fail": "X", "n/a": "_"}
+    steps = ["written", "known_role", "in_harvest", "in_memory"]
+    subs = subs.iloc[np.argsort(subs[steps].all(axis=1).to_numpy(), kind="stable")]
+    counts = changes["status"].value_counts()
+    panels: list[tuple[str, list[str], list[str], list[list[str]]]] = [
+        ("", ["Checks"], list(checks), [[check.status for check in checks.values()]])
+    ]
+    if len(subs):
+        cells = np.where(subs[steps].head(MOST_ROWS), "pass", "fail").tolist()
+        more = f" (the first {MOST_ROWS} of {len(subs):,})" * (len(subs) > MOST_ROWS)
+        columns = ["not empty", "known role", "in the harvest", "in memory"]
+        panels.append((f"Each sub-agent's file{more}", subs["file"].head(MOST_ROWS).tolist(), columns, cells))
+    heights = [len(names) + 0.6 for _, names, _, _ in panels] + [len(counts) + 0.6] * bool(len(counts))
+    figure, column = theme.canvas(
+        title,
+        0.9 + 0.27 * sum(heights) + 0.55 * len(heights),
+        len(heights),
+        height_ratios=heights,
+        squeeze=False,
+    )
+    for axes, (heading, names, columns, cells) in zip(column[:, 0], panels, strict=False):
+        for status, mark in marks.items():
+            rows, places = np.nonzero(np.array(cells) == status)
+            axes.plot(
+                places, rows, mark, color=theme.STATUS[status], ms=11, mew=2 * (mark == "_"), label=status
+            )
+        _name_rows(axes, names)
+        axes.set_xticks(range(len(columns)), columns, size=9)
+        axes.set(xlim=(-0.5, len(columns) - 0.5), xlabel=heading)
+        axes.xaxis.tick_top()
+        axes.xaxis.set_label_position("top")
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+        axes.grid(axis="y")
+    if len(counts):
+        axes = column[-1, 0]
+        colours = [theme.STATUS[CHANGE_STATUS[name]] for name in counts.index]
+        axes.bar_label(axes.barh(range(len(counts)), counts, 0.7, color=colours), fmt="{:,.0f}", padding=3)
+        _name_rows(axes, counts.index.tolist())
+        axes.set(xlabel="Files changed outside the wave folder", xticks=[], xlim=(0, 1.15 * counts.max()))
+    figure.legend(*column[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return figure
+
+
+def _times(series: pd.DataFrame) -> Any:
+    if "day" not in series:
+        return series["checkpoint"].to_numpy()
+    return date2num(np.datetime64(series["date"].iloc[0])) + series["day"].to_numpy()
+
+
 def _time_axis(axes: Axes, series: pd.DataFrame, measure: str) -> None:
-    """Ticks at points of the series, as many as have room for their labels."""
-    x = series[position(series)].to_numpy()
-    names = series["date" if "date" in series else "label"].to_numpy()
-    width = min(14, max(map(len, names))) + 1.5
-    room = (x[-1] - x[0]) * width / _TICK_CHARACTERS
-    rows = [len(x) - 1]
-    while room and (row := int(np.searchsorted(x, x[rows[-1]] - room, "right")) - 1) >= 0:
-        rows.append(row)
-    axes.set_xticks(x[rows], [theme.label(name, 14) for name in names[rows]], size=9)
-    axes.set(xlabel="Date" if "date" in series else "Checkpoint", ylabel=measure)
-    axes.yaxis.set(major_formatter=theme.grouped_digits(), major_locator=MaxNLocator(5, integer=True))
+    x = _times(series)
+    if "day" in series:
+        days = MaxNLocator(5, integer=True, min_n_ticks=1)
+        axes.xaxis.set(major_locator=days, major_formatter=DateFormatter("%Y-%m-%d"))
+        margin = max(0.03 * (x[-1] - x[0]), 0.5)
+        axes.set(xlabel="Date (UTC)", xlim=(x[0] - margin, x[-1] + margin))
+    else:
+        # Ticks at points of the series, as many as have room for their labels.
+        names = series["label"].to_numpy()
+        room = (x[-1] - x[0]) * (min(14, max(map(len, names))) + 1.5) / _TICK_CHARACTERS
+        rows = [len(x) - 1]
+        while room and (row := int(np.searchsorted(x, x[rows[-1]] - room, "right")) - 1) >= 0:
+            rows.append(row)
+        axes.set_xticks(x[rows], [theme.label(name, 14) for name in names[rows]])
+        axes.set_xlabel("Checkpoint")
+    ticks = MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+    axes.yaxis.set(major_formatter=theme.grouped_digits(), major_locator=ticks, label_text=measure)
     axes.grid(axis="y")
 
 
@@ -104,15 +221,19 @@ def _rows(title: str, names: list[str], total: int, extra: float = 0) -> tuple[F
     """A canvas with a named row for each of the first `names` of `total`."""
     shown = f" (the first {len(names)} of {total:,} are drawn)" * (total > len(names))
     figure, axes = theme.canvas(title + shown, height=1.4 + extra + 0.27 * len(names))
-    axes.set_yticks(range(len(names)), [theme.label(_tail(name), 40) for name in names], size=9)
-    axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
+    _name_rows(axes, names)
     return figure, axes
 
 
-def _tail(path: str, width: int = 38) -> str:
+def _name_rows(axes: Axes, names: list[str]) -> None:
+    axes.set_yticks(range(len(names)), [theme.label(_tail(name), 40) for name in names], size=9)
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+
+
+def _tail(path: str, width: int = 40) -> str:
     """Paths differ at their ends."""
-    short = path.removeprefix(".claude/agent-memory/")
+    short = path.removeprefix(".claude/").removeprefix("agent-memory/")
     return short if len(short) <= width else "…" + short[1 - width :]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from proofbook.base import git
-from proofbook.base.errors import InputError
+from proofbook.base.errors import InputError, unknown
 from proofbook.base.findings import Check
 from proofbook.base.phrases import counted, listed
 from proofbook.memory import loaders, references, rules
@@ -83,7 +83,7 @@ def read_history(
             "label": [each.id[:LABEL_DIGITS] for each in commits],
             "date": times.astype("datetime64[s]").astype("datetime64[D]").astype(str),
             # A rebase or a wrong clock can date a commit before its parent.
-            "day": (np.maximum.accumulate(times) - times[0]) / 86_400,
+            "day": (np.maximum.accumulate(times) - times[0] // 86_400 * 86_400) / 86_400,
             "bytes": sizes,
             "source": paths,
         }
@@ -108,7 +108,7 @@ def whole_history(history: History) -> Check:
 
 
 def _log(repo: Path, commit: str, pathspecs: list[str]) -> list[_Commit]:
-    """Oldest first. A merge shows what it brought to the main line; a rename is a deletion and an addition."""
+    """Oldest first. A merge shows what it brought to the main line; a rename is a removal and an addition."""
     options = "--raw -z --first-parent --diff-merges=first-parent --root --relative --no-renames --no-abbrev"
     limit = f"--max-count={MAX_COMMITS + 1}"
     fields = iter(
@@ -165,7 +165,7 @@ class _Replay(GitTree):
         return super().under(real)
 
     def prefetch(self, paths: Iterable[str]) -> None:
-        """Every version at once, so that git is called for each new hot file at most, never for each commit."""
+        """Every version at once, so git is called for each new hot file at most, never for each commit."""
         if new := [path for path in paths if path not in self.fetched]:
             self.fetched.update(new)
             self.blobs.fetch({object_id: path for path in new for object_id in self.versions[path]})
@@ -215,7 +215,7 @@ def _matching(
 
 
 class _Startup:
-    """Follows what a loader reads. It looks for the files again only after a commit that could change the set."""
+    """Follows what a loader reads. It looks for the files again only when the set may have changed."""
 
     def __init__(self, tree: _Replay, loader: Loader, agent: str | None, folder: str, count: Count) -> None:
         self.tree, self.loader, self.agent, self.folder = tree, loader, agent, folder
@@ -250,9 +250,7 @@ class _Startup:
                 total = sum(self.shared.values()) + max(self.memories.values(), default=0)
                 points.append((commit, total, edited[0]))
         if self.agent and self.agent not in self.agents:
-            raise InputError(
-                f"agent: {self.agent!r} never had a memory here; known: {listed(sorted(self.agents)) or 'none'}"
-            )
+            raise InputError(unknown("agent", self.agent, self.agents))
         fullest = sorted(self.memories.items(), key=lambda each: -each[1])[:1]
         return points, self.shared | dict(fullest)
 

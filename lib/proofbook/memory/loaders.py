@@ -52,7 +52,7 @@ def may_start(loader: Loader, path: str) -> bool:
 
 
 def at_start(tree: Tree, loader: Loader, folder: str = "") -> list[Source]:
-    """What is read before any work is done, with the memory of every agent. `folder` is where Codex starts."""
+    """What is read before any work, with the memory of every agent. `folder` is where Codex starts."""
     if loader.name == "codex":
         parts = [part for part in folder.split("/") if part not in ("", ".")]
         return _codex(tree, loader, ["/".join(parts[:depth]) for depth in range(len(parts) + 1)])
@@ -90,6 +90,23 @@ def everywhere(tree: Tree, loader: Loader) -> list[Source]:
         if store_of(path) or tree.file(path.removesuffix(INDEX) + "MEMORY.md"):
             found.setdefault(real, Source(path, real, loader.index_rule, "on demand"))
     return list(found.values())
+
+
+def stray_links(tree: Tree) -> list[str]:
+    """Symbolic links that stand where a loader looks, and lead to nothing in the project."""
+    names = {*_CLAUDE_FILES, *_CODEX_FILES, "MEMORY.md", ".claude"}
+    return [
+        path
+        for path in tree.under("")
+        if (
+            posixpath.basename(path) in names
+            or path in (STORE, _CLAUDE_RULES)
+            or store_of(path + "/")
+            or _RULE_FILE.search(path)
+        )
+        and tree.link(path) is not None
+        and not tree.exists(path)
+    ]
 
 
 def loads(tree: Tree, sources: Iterable[Source]) -> dict[Source, tuple[Load, int]]:

@@ -18,7 +18,8 @@ from proofbook.memory import checkpoints
 from proofbook.memory.series import token_count
 
 _READING = re.compile(
-    r"measured_headroom[ \t*`\"']{0,40}[:=][ \t*`\"'~]{0,40}([-−]?\d[\d.,'’_ \xa0\u202f]{0,24}k?)[ \t*`]{0,9}tok",
+    r"measured_headroom[ \t*`\"']{0,40}[:=][ \t*`\"'~]{0,40}"
+    r"([-−]?\d[\d.,'’_ \xa0\u202f]{0,24}k?)[ \t*`]{0,9}tok",
     re.IGNORECASE,
 )
 _DOUBTS = {

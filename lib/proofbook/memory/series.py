@@ -14,7 +14,7 @@ import pandas as pd
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_table
 from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, listed
+from proofbook.base.phrases import counted, listed, shown
 from proofbook.base.spellings import date_order, parse_date, parse_number
 from proofbook.memory import checkpoints
 
@@ -47,7 +47,7 @@ def only_source(**sources: str | None) -> str | None:
 
 
 def read_points(path: Path) -> pd.DataFrame:
-    """A table of `label` and `headroom`, in the order of its checkpoints or dates, or else as it is written."""
+    """A table of `label` and `headroom`, in the order of its checkpoints or dates, or else as written."""
     table = read_table(path, ["label", "headroom"], _ALIASES)
     if not 0 < len(table) <= MAX_POINTS:
         raise InputError(f"{path}: {counted(len(table), 'row')}; a series has from 1 to {MAX_POINTS:,}")
@@ -93,7 +93,7 @@ def with_steps(points: pd.DataFrame) -> pd.DataFrame:
     direction = np.sign(step.sum()) or np.sign(np.sign(step).sum()) or -1
     series = points.assign(step=step.astype("Int64"), reversal=step * direction < 0)
     if "checkpoint" in points:
-        series["step_per_checkpoint"] = (step / points["checkpoint"].diff()).round(1)
+        series["step_per_checkpoint"] = (step / points["checkpoint"].diff()).round().astype("Int64")
     return series
 
 
@@ -138,7 +138,7 @@ class Outlook:
         goal = "zero" if self.target is None else "the target"
         if self.runway is not None:
             return (
-                f"At the mean fall of {self.mean_fall:,.{0 if (self.mean_fall or 0) >= 10 else 2}f} tokens a {self.unit}, headroom would reach "
+                f"At the mean fall of {shown(self.mean_fall)} tokens a {self.unit}, headroom would reach "
                 f"{goal} in {self.runway:,.1f} {self.unit}s. That is an extrapolation, not a forecast."
             )
         if self.headroom < (self.target or 0):

@@ -42,12 +42,14 @@ def token_counter(path: Path) -> Callable[[bytes], int]:
         from tokenizers import Tokenizer
     except ImportError:
         raise InputError("tokenizer: this needs an extra; run pip install 'proofbook[tokenizer]'") from None
-    text = read_text(path)
     try:
-        tokenizer = Tokenizer.from_str(text)
-    except Exception as error:  # The library raises nothing narrower.
+        tokenizer = Tokenizer.from_str(read_text(path)).compile()
+    except ValueError as error:
         raise InputError(f"{path}: not a tokenizer.json ({error})") from None
-    # A model's own settings would stop the count at its input length, or pad up to it.
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    return lambda data: len(tokenizer.encode(data.decode("utf-8", "replace"), add_special_tokens=False))
+
+    def count(data: bytes) -> int:
+        # A model's own settings would stop the count at its input length, or pad up to it.
+        text = data.decode("utf-8", "replace")
+        return len(tokenizer.encode(text, add_special_tokens=False, truncation=None, padding=None))
+
+    return count

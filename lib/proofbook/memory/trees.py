@@ -69,9 +69,14 @@ class Tree(ABC):
         real = self.resolve(path)
         return real if real and self.is_file(real) else None
 
+    def exists(self, path: str) -> bool:
+        real = self.resolve(path)
+        return real is not None and (self.is_file(real) or self.is_folder(real))
+
     def walk(self, folder: str) -> list[str]:
         """As `under`, but through links to folders, each of which is entered once."""
-        found, entered, ahead = [], set(), [folder]
+        found: list[str] = []
+        entered, ahead = set(), [folder]
         for shown in ahead:
             real = self.resolve(shown)
             if not real or real in entered:
