@@ -1,0 +1,168 @@
+"""The checks, the headline and the readers' tables of a comparison of two rounds."""
+
+import pandas as pd
+
+from proofbook.agents.comparison import (
+    BETTER,
+    MEASURES,
+    NOT_COMPARABLE,
+    WITHIN_NOISE,
+    WORSE,
+    Pair,
+    falsification_verdict,
+)
+from proofbook.agents.records import COUNTS
+from proofbook.agents.unknowns import with_unknowns
+from proofbook.base.findings import Check
+from proofbook.base.phrases import counted, listed, shortened
+
+
+def run_table(runs: pd.DataFrame) -> pd.DataFrame:
+    """How each run ended and what it spent. An unfinished run is marked beside its time."""
+    marks = ("rows unevaluated (" + runs["cause"] + ")").where(runs["unfinished"], "")
+    columns = ["run", "round", "set", "end_state", "wall_seconds", "mark", "tokens", "rounds_spent", "cost"]
+    return with_unknowns(runs.assign(mark=marks)[columns])
+
+
+def judged_table(runs: pd.DataFrame) -> pd.DataFrame:
+    """What each run found and made up, without the measures that no run has."""
+    always, spending = ["invented_codes", "guessed_paths"], ["tokens", "rounds_spent"]
+    counts = [
+        name for name in COUNTS if name in always or (name not in spending and runs[name].notna().any())
+    ]
+    table = runs.assign(falsification=[falsification_verdict(run) for run in runs.to_dict("records")])
+    note = ["note"] if runs["note"].any() else []
+    return with_unknowns(table[["run", "round", "set", *counts, "falsification", *note]])
+
+
+def _named(changes: pd.DataFrame) -> list[str]:
+    return [f"{row.measure.replace('_', ' ')} in {shortened(row.set, 30)}" for row in changes.itertuples()]
+
+
+def _sets(names: pd.Series | list[str], most: int = 4) -> str:
+    return listed((shortened(name, 30) for name in names), most)
+
+
+def _moved(change: str, changes: pd.DataFrame, failures: pd.DataFrame) -> list[str]:
+    outcomes = failures.loc[failures["change"] == change, "outcome"]
+    return _named(changes[changes["change"] == change]) + [f"runs {outcome}" for outcome in outcomes]
+
+
+def check_comparable(pairs: list[Pair], runs: pd.DataFrame) -> Check:
+    apart = [
+        f"{shortened(pair.label, 30)} ({shortened(pair.obstacle, 80)})" for pair in pairs if pair.obstacle
+    ]
+    causes = [f"Not comparable: {listed(apart, 3)}."] if apart else []
+    if setless := int(runs["set"].isna().sum()):
+        causes.append(f"No set is recorded for {counted(setless, 'run')}.")
+    if not any(runs["parameters"]):
+        causes.append("No parameters are recorded, so they are only assumed to be identical.")
+    if causes:
+        return Check("open", " ".join(causes))
+    return Check("pass", f"Both rounds ran {counted(len(pairs), 'set')} with identical parameters.")
+
+
+def check_gain(changes: pd.DataFrame, failures: pd.DataFrame) -> Check:
+    tested = int(changes["change"].ne(NOT_COMPARABLE).sum())
+    if better := _moved(BETTER, changes, failures):
+        return Check("pass", f"Better beyond noise: {listed(better)}; of {counted(tested, 'change')} tested.")
+    if not tested:
+        return Check("n/a", "No measure could be compared.")
+    return Check("open", f"Of {counted(tested, 'change')} tested, none is better beyond noise.")
+
+
+def check_regression(changes: pd.DataFrame, failures: pd.DataFrame, falsified: pd.DataFrame) -> Check:
+    observed = falsified.groupby("observed")["set"].agg(list)
+    worse = _moved(WORSE, changes, failures)
+    worse += [f"the falsification row in {_sets(observed[WORSE])}, as observed"] if WORSE in observed else []
+    if worse:
+        return Check("fail", f"Worse: {listed(worse)}.")
+    unsure = changes[changes["change"] == WITHIN_NOISE]
+    doubts = _named(unsure[unsure["difference"] * unsure["measure"].map(MEASURES) < 0])
+    rose = failures["after"] / failures["runs_after"] > failures["before"] / failures["runs_before"]
+    doubts += [f"runs {outcome}" for outcome in failures.loc[rose, "outcome"]]
+    doubts += [f"the falsification row in {name}" for name in observed.get("reached less often", [])]
+    if doubts:
+        return Check("open", f"Moved the wrong way, though not shown to be worse: {listed(doubts)}.")
+    if changes["change"].eq(NOT_COMPARABLE).all():
+        return Check("n/a", "No measure could be compared.")
+    return Check("pass", "No compared measure moved the wrong way.")
+
+
+def check_falsification(runs: pd.DataFrame, after: str) -> Check:
+    later = runs[runs["round"] == after]
+    if runs["falsification"].isna().all():
+        return Check("n/a", "No run has a falsification row.")
+    others = later[later["falsification"] != "rejected"]
+    detail = f"Rejected in {len(later) - len(others):,} of {counted(len(later), 'run')} of round {after}"
+    if others.empty:
+        return Check("pass", f"{detail}.")
+    others = others.fillna({"set": "no set"}).sort_values(
+        "falsification", key=lambda column: column != "validated", kind="stable"
+    )
+    names = dict.fromkeys(
+        f"{falsification_verdict(run)} in {shortened(run['set'], 30)}" for run in others.to_dict("records")
+    )
+    return Check(
+        "fail" if others["falsification"].eq("validated").any() else "open", f"{detail}; {listed(names, 3)}."
+    )
+
+
+def check_cost(runs: pd.DataFrame) -> Check:
+    if unverified := int(runs["tokens"].isna().sum()):
+        return Check(
+            "open", f"Cost is unverified in {unverified:,} of {counted(len(runs), 'run')}: no usage is known."
+        )
+    return Check("pass", f"Usage is recorded for all {counted(len(runs), 'run')}.")
+
+
+def measures_to_draw(changes: pd.DataFrame) -> list[str]:
+    """Time, then at most two measures that moved beyond noise, regressions first."""
+    moved = changes.loc[changes["change"].isin([WORSE, BETTER]), "measure"]
+    first = [measure for measure in MEASURES if changes["measure"].eq(measure).any()][:1]
+    return list(dict.fromkeys([*first, *moved]))[:3]
+
+
+def finding_on(changes: pd.DataFrame, measure: str) -> str:
+    """One sentence on one measure, over the comparable sets."""
+    name = "time" if measure == "wall_seconds" else measure.replace("_", " ")
+    rows = changes[changes["measure"].eq(measure) & changes["change"].ne(NOT_COMPARABLE)]
+    if rows.empty:
+        return f"No change in {name} can be judged"
+    if rows["change"].eq(WITHIN_NOISE).all():
+        which = {1: "The change in {} cannot", 2: "Neither change in {} can"}.get(
+            len(rows), "No change in {} can"
+        )
+        return f"{which.format(name)} be told from noise"
+    counts = rows["change"].value_counts()
+    moved = listed(f"{change} in {counts[change]:,}" for change in (WORSE, BETTER) if change in counts)
+    return f"{name.capitalize()} got {moved} of {counted(len(rows), 'comparable set')}"
+
+
+def headline(
+    pairs: list[Pair], changes: pd.DataFrame, failures: pd.DataFrame, falsified: pd.DataFrame
+) -> str:
+    compared = [pair for pair in pairs if not pair.obstacle]
+    names, total = list(dict.fromkeys(pair.set for pair in compared)), len({pair.set for pair in pairs})
+    if not names:
+        sentences = ["No set ran in both rounds with identical parameters, so none is comparable"]
+    elif len(names) == total:
+        sentences = [f"{'The one set is' if total == 1 else f'All {total:,} sets are'} comparable"]
+    else:
+        sentences = [
+            f"Of {total:,} sets, only {_sets(names)} {'is' if len(names) == 1 else 'are'} comparable"
+        ]
+    moved = {change: _moved(change, changes, failures) for change in (WORSE, BETTER)}
+    if beyond := [f"{change}: {listed(found, 3)}" for change, found in moved.items() if found]:
+        sentences.append("Beyond noise, " + "; ".join(beyond))
+    elif changes["change"].eq(WITHIN_NOISE).any():
+        repeats = max(min(len(pair.before), len(pair.after)) for pair in compared)
+        tested = changes.loc[changes["change"] == WITHIN_NOISE, "measure"]
+        finding = finding_on(changes, tested.iloc[0])
+        others = ", nor can any other" if tested.nunique() > 1 else ""
+        having = "one repeat" if repeats == 1 else "these repeats"
+        sentences.append(f"With {having}, {finding[0].lower()}{finding[1:]}{others}")
+    turned = {change: falsified.loc[falsified["observed"] == change, "set"] for change in (WORSE, BETTER)}
+    if observed := [f"{change} in {_sets(sets)}" for change, sets in turned.items() if len(sets)]:
+        sentences.append("The falsification row got " + ", and ".join(observed))
+    return ". ".join(sentences) + "."

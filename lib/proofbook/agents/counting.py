@@ -1,0 +1,69 @@
+"""In how many documents a code occurs, and what a token is."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import pandas as pd
+from ahocorasick_rs import AhoCorasick
+
+from proofbook.agents.bundle import composed
+
+# A letter or a digit, except in Thai, Chinese, Japanese and Korean, which set a code against the next word.
+_ALNUM = r"[^\W_\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af]"
+_TOKEN = re.compile(rf"{_ALNUM}+(?:[._-]{_ALNUM}+)*")
+_SHAPE = re.compile(r"[\d_]")
+
+
+def count_documents(texts: Iterable[str], codes: Sequence[str]) -> pd.DataFrame:
+    """For each code, how many texts hold it as a `token` and as a `substring`, in one pass over them.
+
+    Matches must overlap: otherwise `12.1` would use up the text in which `12.15` is to be found.
+    """
+    patterns = list(map(composed, codes))
+    automaton = AhoCorasick(patterns)
+    edges = [_edges("".join(mark for mark in "-/:" if mark in code)) for code in patterns]
+    tokens, substrings = [0] * len(codes), [0] * len(codes)
+    for text in map(composed, texts):
+        inside, whole = set(), set()
+        for index, start, end in automaton.find_matches_as_indexes(text, overlapping=True):
+            if index not in whole:
+                inside.add(index)
+                opens, closes = edges[index]
+                if opens.match(text, start) and closes.match(text, end):
+                    whole.add(index)
+        for counts, found in ((tokens, whole), (substrings, inside)):
+            for index in found:
+                counts[index] += 1
+    return pd.DataFrame(
+        {"token": tokens, "substring": substrings},
+        index=pd.Index(codes, name="code", dtype=object),
+        dtype=int,
+    )
+
+
+@cache
+def _edges(own_marks: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """What may not stand before and after a code.
+
+    A point or an underscore continues any token. A mark that the code itself uses continues it
+    into a number: `CC-10` is not in `CC-10-2`, but is in `CC-10-compliant`.
+    """
+    before, after = rf"(?<!{_ALNUM})(?<!{_ALNUM}[._])", rf"(?![._]?{_ALNUM})"
+    if own_marks:
+        before, after = rf"{before}(?<!\d[{own_marks}])", rf"{after}(?![{own_marks}]\d)"
+    return re.compile(before), re.compile(after)
+
+
+def is_shaped(code: str) -> bool:
+    """Whether a code looks like an identifier, by holding a digit or an underscore, and not like a word."""
+    return bool(_SHAPE.search(code))
+
+
+def shaped_tokens(texts: Iterable[str], min_length: int) -> set[str]:
+    """The distinct identifier-shaped tokens that the texts offer to cite."""
+    words: set[str] = set()
+    for text in texts:
+        words.update(text.split())
+    tokens = _TOKEN.findall(composed(" ".join(filter(is_shaped, words))))
+    return {token for token in tokens if len(token) >= min_length and is_shaped(token)}

@@ -1,0 +1,194 @@
+"""The figures of `grounding` and `round-comparison`."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
+
+from proofbook.agents.comparison import BETTER, NOT_COMPARABLE, WITHIN_NOISE, WORSE
+from proofbook.base.phrases import counted, shown
+from proofbook.base.theme import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    PURPLE,
+    RED,
+    canvas,
+    grouped_digits,
+    label,
+)
+
+MAX_ROWS = 16
+
+_VERDICT_COLOURS = {"absent": RED, "inert": ORANGE, "too_short": PURPLE, "grounded": BLUE}
+_CHANGE_COLOURS = {WORSE: RED, BETTER: GREEN, WITHIN_NOISE: INK, NOT_COMPARABLE: GREY}
+
+
+def _rows(title: str, names: list[str], total: int, noun: str, inches: float) -> tuple[Figure, Any]:
+    """Axes with a named row for each of `names`, from the top down."""
+    figure, axes = canvas(title, height=1.9 + inches * max(len(names), 2))
+    axes.set_yticks(range(len(names)), [label(name, 26) for name in names])
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    if total > len(names):
+        axes.set_title(f"{len(names)} of {total:,} {noun}; the table has them all", color=GREY)
+    return figure, axes
+
+
+def _margin(axes: Any, texts: list[str], colours: list[str]) -> None:
+    """A column of text to the right of the rows, where it can cover nothing."""
+    for row, (text, colour) in enumerate(zip(texts, colours, strict=True)):
+        axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center", color=colour, size=9.5)
+
+
+def _log_scale(axes: Any, most: float) -> None:
+    """A logarithmic scale for counts, with room for 0."""
+    axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+    steps = (1, 3) if most <= 3000 else (1,)
+    axes.xaxis.set_major_locator(
+        FixedLocator([0, *(step * 10**power for power in range(10) for step in steps)])
+    )
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.xaxis.set_major_formatter(grouped_digits())
+    axes.set_xlim(-0.25, most * 1.3)
+
+
+def _legend(figure: Figure, handles: list[Any]) -> None:
+    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1.4)
+
+
+def codes(verdicts: pd.DataFrame, threshold: int, total: int) -> Figure:
+    """Each code by the documents that hold it. Of a long list, the first few of every verdict."""
+    turn = verdicts.groupby("verdict").cumcount()
+    drawn = verdicts[verdicts.index.isin(turn.sort_values(kind="stable").index[:MAX_ROWS])]
+    failed = int(verdicts["verdict"].ne("grounded").sum())
+    title = f"{failed:,} of {counted(len(verdicts), 'code')} {'is' if failed == 1 else 'are'} not grounded"
+    figure, axes = _rows(
+        title if failed else "Every code is grounded", list(drawn["code"]), len(verdicts), "codes", 0.22
+    )
+    rows, colours = np.arange(len(drawn)), list(drawn["verdict"].map(_VERDICT_COLOURS))
+    axes.hlines(rows, 0, drawn["documents"], color=colours)
+    axes.scatter(drawn["documents"], rows, color=colours, zorder=3)
+    texts = [f"{row.verdict.replace('_', ' ')}: {row.documents:,}" for row in drawn.itertuples()]
+    _margin(axes, texts, [INK] * len(texts))
+    _log_scale(axes, max(total, threshold))
+    axes.set_xlabel(f"Documents that hold the code, of {total:,} (log scale)")
+    _legend(
+        figure,
+        [
+            axes.axvline(
+                threshold, color=GREY, ls="--", lw=1.2, label=f"Inert from {counted(threshold, 'document')}"
+            )
+        ],
+    )
+    return figure
+
+
+def thresholds(verdicts: pd.DataFrame, sweep: pd.DataFrame, total: int, title: str) -> Figure:
+    """The distribution of document frequency above, and the verdicts at each threshold below."""
+    threshold = int(sweep.loc[sweep["in_force"], "threshold"].iloc[0])
+    figure, (top, bottom) = canvas(title, height=4.8, rows=2, sharex=True)
+    # The bins end at the threshold, so that no bar holds codes from both sides of it.
+    steps = np.unique([0, *sweep["threshold"], total + 1]) - 0.5
+    edges = np.maximum(steps, -0.25)
+    heights = np.histogram(verdicts["documents"], steps)[0]
+    colours = [RED if start < 0 else BLUE if start < threshold - 1 else ORANGE for start in steps[:-1]]
+    top.bar(edges[:-1], heights, np.diff(edges), align="edge", color=colours, edgecolor="white")
+    top.set_ylabel("Codes in that\nmany documents")
+    for name in ("grounded", "inert"):
+        bottom.plot(sweep["threshold"], sweep[name], ".-", color=_VERDICT_COLOURS[name])
+    bottom.set_ylabel("Codes, were the\nthreshold there")
+    bottom.set_xlabel(f"Documents, of {total:,} (log scale)")
+    for axes in (top, bottom):
+        line = axes.axvline(threshold, color=GREY, ls="--", lw=1.2, label="threshold")
+        axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+        axes.yaxis.set_major_formatter(grouped_digits())
+    _log_scale(bottom, max(total, threshold) + 1)
+    _legend(
+        figure,
+        [
+            *(Patch(color=_VERDICT_COLOURS[name], label=name) for name in ("absent", "grounded", "inert")),
+            line,
+        ],
+    )
+    return figure
+
+
+def listings(costs: pd.DataFrame, budget: int) -> Figure:
+    """The largest directories, listed whole and through the default window."""
+    drawn = costs.head(MAX_ROWS // 2)
+    title = (
+        f"The dearest listing is {costs['windowed'].max():,} characters through the window, "
+        f"and {costs['whole'].max():,} whole"
+    )
+    names = [
+        "(top)" if name == "." else name if len(name) <= 26 else "…" + name[-25:]
+        for name in drawn["directory"]
+    ]
+    figure, axes = _rows(title, names, len(costs), "directories", 0.36)
+    rows = np.arange(len(drawn))
+    whole = axes.barh(rows - 0.19, drawn["whole"], 0.36, color=PALE, edgecolor=GREY, lw=0.5, label="whole")
+    windowed = axes.barh(rows + 0.19, drawn["windowed"], 0.36, color=BLUE, label="dearest default page")
+    _margin(axes, [counted(count, "entry", "entries") for count in drawn["entries"]], [INK] * len(drawn))
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.xaxis.set_major_formatter(grouped_digits())
+    axes.set_xlabel("Characters of JSON in one listing")
+    _legend(
+        figure,
+        [whole, windowed, axes.axvline(budget, color=RED, ls="--", lw=1.2, label=f"budget of {budget:,}")],
+    )
+    return figure
+
+
+def rounds(points: pd.DataFrame, changes: pd.DataFrame, measure: str, title: str) -> Figure:
+    """Every run's value of one measure, a row for each set, with the verdict beside it."""
+    judged = changes[changes["measure"] == measure]
+    drawn = judged.head(MAX_ROWS // 2)
+    figure, axes = _rows(title, list(drawn["set"]), len(judged), "sets", 0.5)
+    points = points.assign(row=points["label"].map({name: row for row, name in enumerate(drawn["set"])}))
+    points = points.dropna(subset=["row", measure]).drop_duplicates(["row", "side", "unfinished", measure])
+    handles = []
+    for side, colour, shift, marker in (("before", ORANGE, -0.15, "o"), ("after", BLUE, 0.15, "D")):
+        runs = points[points["side"] == side]
+        faces = ["white" if unfinished else colour for unfinished in runs["unfinished"]]
+        axes.scatter(
+            runs[measure],
+            runs["row"] + shift,
+            42,
+            marker=marker,
+            facecolors=faces,
+            edgecolors=colour,
+            lw=1.4,
+            clip_on=False,
+        )
+        handles.append(Line2D([], [], ls="", marker=marker, color=colour, label=f"a run {side}"))
+    if points["unfinished"].any():
+        handles.append(
+            Line2D([], [], ls="", marker="o", color=GREY, mfc="white", label="hollow: left rows unevaluated")
+        )
+    axes.hlines(
+        np.arange(len(drawn) - 1) + 0.5, 0, 1, transform=axes.get_yaxis_transform(), color=PALE, lw=0.8
+    )
+    texts = [
+        row.change
+        + ("" if pd.isna(row.repeats_needed) else f"\nneeds {shown(int(row.repeats_needed))} runs a side")
+        for row in drawn.itertuples()
+    ]
+    _margin(axes, texts, list(drawn["change"].map(_CHANGE_COLOURS)))
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=measure != "wall_seconds"))
+    axes.xaxis.set_major_formatter(grouped_digits())
+    axes.set_xlabel(
+        "Wall time (seconds)"
+        if measure == "wall_seconds"
+        else f"{measure.replace('_', ' ').capitalize()} in a run"
+    )
+    _legend(figure, handles)
+    return figure

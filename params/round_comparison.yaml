@@ -1,0 +1,9 @@
+# The bundled example: twelve runs that were judged elsewhere, a row each.
+runs: params/inputs/round_comparison/runs.csv
+before: 1
+after: 2
+
+# To have recorded runs judged here, give their folder instead, with a key and the corpus:
+# runs: params/inputs/round_comparison/recorded
+# answer_key: params/inputs/round_comparison/answer_key.yaml
+# corpus: params/inputs/grounding/corpus
