@@ -81,10 +81,33 @@ def test_one_fault_turns_one_gate_red(gate, changes):
         {"evidence.metric": ABSENT, "rows.0.metric": {"ref": "doi:10.1/x", "sha256": OTHER}},
         {"notes": "", "evidence.date": "", "evidence.data.release_date": "", "rows.0.value_sd": 1},
         {"evidence.metric.ref": "x" * 5000},
+        {"evidence.metric.ref": "no\0file\ud800"},
     ],
 )
 def test_what_stays_clean(changes):
     assert edited(changes).verdict == "pass"
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=5) | st.sampled_from(["L1", "..", OTHER]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["id", "ref"]), inner),
+    max_leaves=3,
+)
+PLACES = [
+    "cap_floor",
+    "below_floor",
+    "rows.0",
+    "rows.0.cap",
+    "rows.0.gap",
+    "rows.0.metric",
+    "evidence.metric.ref",
+]
+
+
+@given(st.sampled_from(PLACES), JSON)
+def test_any_value_anywhere_gets_a_verdict(place, value):
+    outcome = edited({place: value})
+    assert outcome.as_text().startswith(json.loads(outcome.as_json())["verdict"])
 
 
 def test_aligned_by_is_derived_and_never_read():

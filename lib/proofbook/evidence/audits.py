@@ -16,7 +16,7 @@ from proofbook.base.phrases import counted
 from proofbook.base.spellings import parse_date
 from proofbook.base.terminal import progress
 from proofbook.evidence import pins, reruns
-from proofbook.evidence.claims import COMPARISONS, Claim, Claims, split_decision
+from proofbook.evidence.claims import COMPARISONS, Claim, Claims, read_claims, split_decision
 from proofbook.evidence.commands import check_time_limit
 from proofbook.evidence.holdings import Holdings, Unmeasured
 from proofbook.evidence.measures import Gauge, Reading, command_paths
@@ -49,7 +49,7 @@ class Audit:
 
 
 def audit(
-    claims: Claims,
+    claims_file: Path,
     root: Path,
     *,
     allow_commands: bool = False,
@@ -57,7 +57,7 @@ def audit(
     today: str | None = None,
 ) -> Audit:
     check_time_limit(timeout_seconds)
-    day = _day(today)
+    claims, day = read_claims(claims_file), _day(today)
     holdings = Holdings(root)
     paths = _measured_paths(claims, holdings, allow_commands)
     pin, commit = pins.check_pin(holdings, claims.pin), pins.pinned_commit(root, claims.pin)
@@ -71,14 +71,14 @@ def audit(
             today=day,
             decimal=claims.decimal,
         )
-        findings = [
-            _finding(claim, holdings, gauge, claims.decimal) for claim in progress(claims.claims, "claims")
-        ]
+        findings = []
+        for claim in progress(claims.claims, "claims"):
+            try:
+                findings.append(_finding(claim, holdings, gauge, claims.decimal))
+            except InputError as error:
+                raise InputError(f"{claims_file}: claim {claim.id!r}: {error}") from None
     after = pins.drift(root, commit, paths) if commit else []
-    files: set[str] = set()
-    for typed in paths:
-        with suppress(Unmeasured):
-            files.update(holdings.present(typed) if holdings.glob_of(typed) else [holdings.name(typed)])
+    files = {name for typed in paths for name in holdings.named(typed)}
     frozen = pins.check_frozen(commit, len(paths), before, after)
     return Audit(findings, pin, frozen, commit, sorted(files), str(day) if gauge.used_today else None)
 
@@ -107,17 +107,15 @@ def _finding(claim: Claim, holdings: Holdings, gauge: Gauge, decimal: str | None
         if not claim.measure:
             raise Unmeasured("no measure is given")
         readings = [gauge.read(measure) for measure in claim.measure]
+        finding = _trend(claim, readings, decimal) if claim.trend else _number(claim, readings[0], decimal)
     except Unmeasured as error:
         return Finding(claim, "unmeasured", str(error))
-    finding = _trend(claim, readings, decimal) if claim.trend else _number(claim, readings[0], decimal)
-    if _is_circular(claim, readings, holdings):
-        cause = "it reads only the claim's own source" + ", and differs even from that" * (
-            finding.verdict != "held"
-        )
-        return replace(
-            finding, verdict="circular", evidence=f"{finding.evidence}; {cause}", decision_changes=None
-        )
-    return finding
+    if not _is_circular(claim, readings, holdings):
+        return finding
+    evidence = f"{finding.evidence}; it reads only the claim's own source"
+    if finding.verdict != "held":
+        evidence += ", and differs even from that"
+    return replace(finding, verdict="circular", evidence=evidence, decision_changes=None)
 
 
 def _is_circular(claim: Claim, readings: list[Reading], holdings: Holdings) -> bool:
@@ -137,52 +135,53 @@ def _verdict(claim: Claim, agrees: bool) -> Verdict:
     return "held" if agrees else "clock" if claim.clock else "broke"
 
 
-def _quantity(claim: Claim, text: str, decimal: str | None, against: Reading | None = None) -> Quantity:
+def _quantity(text: str, decimal: str | None, against: Reading | None = None) -> Quantity:
+    count, size = (against.is_count, against.is_size) if against else (False, False)
     try:
-        count, size = (against.is_count, against.is_size) if against else (False, False)
         return read_quantity(text, count=count, size=size, decimal=decimal)
     except ValueError as error:
-        raise InputError(
-            f'claim {claim.id!r}: {text!r} {error}; set decimal: "." or "," at the top of the claims file'
-        ) from None
+        raise InputError(f'{text!r} {error}; set decimal: "." or "," at the top of the file') from None
 
 
 def _number(claim: Claim, reading: Reading, decimal: str | None) -> Finding:
-    claimed = _quantity(claim, claim.claimed or "", decimal, reading)
-    # Beside 30 kB, a bare 1.500 is no count of bytes.
-    against = reading if claimed.scale == 1 else replace(reading, is_count=False)
-    allowed = claimed.rounding
-    if claim.tolerance:
-        tolerance = _quantity(claim, claim.tolerance, decimal, against)
-        if tolerance.is_percent and not claimed.is_percent:
-            allowed = abs(tolerance.value * claimed.value)
-        else:
-            allowed = abs(
-                tolerance.value
-                if tolerance.unit and not claimed.is_percent
-                else tolerance.number * claimed.scale
-            )
+    claimed = _quantity(claim.claimed or "", decimal, reading)
+    allowed = _allowed(claim.tolerance, claimed, reading, decimal)
+    gap = reading.value - claimed.value
+    if abs(gap) > allowed and claimed.is_percent and claim.measure[0].percent is None:
+        _refuse_bare_percentage(reading, claimed, allowed)
     changes = None
     if claim.decision:
         sign, text = split_decision(claim.decision)
-        threshold = _quantity(claim, text, decimal, reading)
+        threshold, decide = _quantity(text, decimal, reading), COMPARISONS[sign]
         if claimed.scale != 1 and not threshold.unit:
-            raise InputError(
-                f"claim {claim.id!r}: claimed is in {claimed.unit}; give the decision a unit too"
-            )
-        decide = COMPARISONS[sign]
+            raise InputError(f"claimed is in {claimed.unit}; give the decision a unit too")
         changes = decide(claimed.value, threshold.value) != decide(reading.value, threshold.value)
-    gap, evidence = reading.value - claimed.value, reading.evidence
-    if abs(gap) > allowed and claimed.is_percent and abs(reading.value / 100 - claimed.value) <= allowed:
-        evidence += "; read as a fraction, so give the measure percent: true if it is a percentage"
+    measured, difference = float(reading.value / claimed.scale), float(gap / claimed.scale)
     return Finding(
-        claim,
-        _verdict(claim, abs(gap) <= allowed),
-        evidence,
-        float(reading.value / claimed.scale),
-        float(gap / claimed.scale),
-        changes,
+        claim, _verdict(claim, abs(gap) <= allowed), reading.evidence, measured, difference, changes
     )
+
+
+def _allowed(text: str | None, claimed: Quantity, reading: Reading, decimal: str | None) -> Decimal:
+    """A bare tolerance is in the claim's unit. One in percent is relative, or in points for a percentage."""
+    if text is None:
+        return claimed.rounding
+    # Beside 30 kB, a bare 1.500 is no count of bytes.
+    tolerance = _quantity(text, decimal, reading if claimed.scale == 1 else replace(reading, is_count=False))
+    if claimed.is_percent or not tolerance.unit:
+        return abs(tolerance.number * claimed.scale)
+    return abs(tolerance.value * (claimed.value if tolerance.is_percent else 1))
+
+
+def _refuse_bare_percentage(reading: Reading, claimed: Quantity, allowed: Decimal) -> None:
+    """A bare 92 is 92% or 9,200%. To guess would break a true claim, or pass one that is 100 times off."""
+    gap_if_percent = abs(reading.value / 100 - claimed.value)
+    is_nearer = abs(reading.value) > 1 and gap_if_percent < abs(reading.value - claimed.value)
+    if not reading.is_percent and (gap_if_percent <= allowed or is_nearer):
+        raise Unmeasured(
+            f"{reading.evidence} is {reading.value:.6g}, which could be a percentage or a fraction; "
+            "give the measure percent: true or false"
+        )
 
 
 def _trend(claim: Claim, readings: list[Reading], decimal: str | None) -> Finding:
@@ -190,7 +189,7 @@ def _trend(claim: Claim, readings: list[Reading], decimal: str | None) -> Findin
     in_percent = all(reading.is_percent for reading in readings)
     allowed = Decimal(0)
     if claim.tolerance:
-        tolerance = _quantity(claim, claim.tolerance, decimal, readings[0])
+        tolerance = _quantity(claim.tolerance, decimal, readings[0])
         relative = abs(values[0]) if tolerance.is_percent else 1
         allowed = abs(tolerance.number / 100 if in_percent else tolerance.value * relative)
     steps, net = [later - earlier for earlier, later in pairwise(values)], values[-1] - values[0]
@@ -209,7 +208,7 @@ def _trend(claim: Claim, readings: list[Reading], decimal: str | None) -> Findin
 
 def _rerun(claim: Claim, holdings: Holdings, decimal: str | None) -> Finding:
     first, second = names = [holdings.name(typed) for typed in claim.files]
-    tolerance = _quantity(claim, claim.tolerance, decimal) if claim.tolerance else None
+    tolerance = _quantity(claim.tolerance, decimal) if claim.tolerance else None
     cells, differences = reruns.compare(holdings, names, tolerance, decimal)
     if (holdings.root / first).samefile(holdings.root / second):
         return Finding(claim, "circular", f"{first} is compared with itself")

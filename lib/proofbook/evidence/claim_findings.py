@@ -27,42 +27,21 @@ def _tidy(value: float | str | None) -> int | float | str | None:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
 
 
-def _frame(findings: Sequence[Finding], *columns: str) -> pd.DataFrame:
+def entry_table(audit: Audit) -> pd.DataFrame:
+    """Every entry, of whatever kind, as it was written and as it was found."""
     rows = [
-        {
-            "id": each.claim.id,
-            "kind": each.claim.kind,
-            "text": each.claim.text,
-            "against": each.claim.against,
-            "claimed": each.claim.claimed,
+        each.claim.model_dump(include={"id", "kind", "text", "against", "claimed", "decision"})
+        | {
+            "source": ", ".join(each.claim.source),
             "verdict": each.verdict,
             "measured": _tidy(each.measured),
             "difference": _tidy(each.difference),
-            "decision": each.claim.decision,
             "decision_changes": each.decision_changes,
             "evidence": each.evidence,
         }
-        for each in findings
+        for each in audit.findings
     ]
-    return pd.DataFrame(rows, columns=list(columns), dtype=object)
-
-
-def claim_table(audit: Audit) -> pd.DataFrame:
-    """Every entry, of whatever kind."""
-    return _frame(audit.findings, "id", "verdict", "text", "claimed", "measured", "difference", "evidence")
-
-
-def plotted(audit: Audit) -> pd.DataFrame:
-    return _frame(audit.findings, "id", "kind", "verdict", "claimed", "measured")
-
-
-def decision_table(audit: Audit) -> pd.DataFrame:
-    deciding = [finding for finding in audit.findings if finding.claim.decision]
-    return _frame(deciding, "id", "verdict", "claimed", "measured", "decision", "decision_changes")
-
-
-def falsification_log(audit: Audit) -> pd.DataFrame:
-    return _frame(_of_kind(audit, "attempt"), "id", "against", "text", "claimed", "measured", "verdict")
+    return pd.DataFrame(rows, dtype=object)
 
 
 def rerun_table(audit: Audit) -> pd.DataFrame:
@@ -100,9 +79,7 @@ def _all_held(findings: Sequence[Finding], noun: str) -> Check:
     if not findings:
         return Check("n/a", f"The file holds no {noun}.")
     broke, unsettled = _ids(findings, "broke"), _ids(findings, *_UNSETTLED)
-    parts = [f"Broke: {listed(broke)}."] * bool(broke) + [f"Not settled: {listed(unsettled)}."] * bool(
-        unsettled
-    )
+    parts = [f"{word}: {listed(ids)}." for word, ids in (("Broke", broke), ("Not settled", unsettled)) if ids]
     status: Status = "fail" if broke else "open" if unsettled else "pass"
     return Check(status, " ".join(parts) or f"{counted(len(findings), noun)} held.")
 
@@ -129,9 +106,9 @@ def headline(audit: Audit) -> str:
     if decisions.status == "fail" or (decisions.status == "pass" and counts["broke"]):
         sentences.append(decisions.detail if decisions.status == "fail" else "No stated decision changes.")
     others = _of_kind(audit, "attempt", "rerun")
-    if _ids(others, "broke") or not total:
-        broke, held = len(_ids(others, "broke")), len(_ids(others, "held"))
+    broke, held = len(_ids(others, "broke")), len(_ids(others, "held"))
+    if broke or not total:
         sentences.append(f"Attempts and reruns: {held:,} held and {broke:,} broke, of {len(others):,}.")
     if "fail" in (audit.pin.status, audit.frozen.status):
         sentences.insert(0, "The evidence is not as it was pinned.")
-    return " ".join(sentences[:3])
+    return " ".join(sentences)

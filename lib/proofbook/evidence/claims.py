@@ -2,17 +2,17 @@
 
 import operator
 import re
-from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from proofbook.base.errors import InputError
 from proofbook.base.files import read_yaml
 from proofbook.base.phrases import listed
 from proofbook.base.schemas import Entry, validated
+from proofbook.evidence.entries import Many, check_ids
 from proofbook.evidence.quantities import check_spelling
 
 MAX_CLAIMS = 20_000
@@ -46,10 +46,6 @@ _KINDS: dict[str, tuple[set[str], set[str]]] = {
 }
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
 def _folded(value: Any) -> Any:
     return value.strip().casefold() if isinstance(value, str) else value
 
@@ -61,7 +57,6 @@ def split_decision(text: str) -> tuple[str, str]:
     return match[1], check_spelling(match[2])
 
 
-Texts = Annotated[list[str], BeforeValidator(_as_list)]
 DecimalMark = Literal[".", ","]
 
 
@@ -90,14 +85,14 @@ class Measure(Entry):
     metric: str | None = None
     of: dict[str, "Measure"] | None = None
     decimal: DecimalMark | None = None
-    percent: bool = False
+    percent: bool | None = None
 
-    @property
+    @cached_property
     def keys(self) -> set[str]:
         given = {name for name in self.model_fields_set if getattr(self, name) is not None}
         return {name.removesuffix("_file") for name in given} - {"percent"}
 
-    @property
+    @cached_property
     def kind(self) -> str:
         return min(self.keys & _KINDS.keys())
 
@@ -138,13 +133,13 @@ class Claim(Entry):
     kind: Annotated[Literal["claim", "attempt", "rerun"], BeforeValidator(_folded)] = "claim"
     text: str = ""
     claimed: Annotated[str, AfterValidator(str.strip)] | None = None
-    source: Texts = Field([])
-    measure: Annotated[list[Measure], BeforeValidator(_as_list)] = Field([])
+    source: Many[str] = ()
+    measure: Many[Measure] = ()
     tolerance: Annotated[str, AfterValidator(check_spelling)] | None = None
     decision: str | None = None
     clock: bool = False
     against: str = ""
-    files: Texts = Field([])
+    files: Many[str] = ()
 
     @property
     def trend(self) -> str | None:
@@ -183,7 +178,7 @@ class Claim(Entry):
 
 class Pin(Entry):
     folder: str = "."
-    files: Texts = Field([])
+    files: Many[str] = ()
     ordered: bool = False
     commit: str | None = None
 
@@ -194,9 +189,8 @@ class Claims(Entry):
     pin: Pin | None = None
 
 
-def read_claims(path: str | Path) -> Claims:
+def read_claims(path: Path) -> Claims:
     document = read_yaml(path)
     claims = validated(Claims, {"claims": document} if isinstance(document, list) else document or {}, path)
-    if repeated := [name for name, count in Counter(each.id for each in claims.claims).items() if count > 1]:
-        raise InputError(f"{path}: the id {listed(repeated)} is given twice; give each entry its own")
+    check_ids((claim.id for claim in claims.claims), path)
     return claims

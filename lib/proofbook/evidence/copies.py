@@ -91,9 +91,10 @@ def import_roots(repo: Path, targets: Iterable[str]) -> list[str]:
 
     roots = []
     for target in (PurePosixPath(name) for name in targets if name.endswith(".py")):
-        plain = [folder for folder in target.parents if not is_package(folder)]
-        # Under src/, a folder without __init__.py is a namespace, whose modules must not shadow others.
-        roots.append(next((each for each in plain if each.name in _SOURCE_FOLDERS), plain[0]).as_posix())
+        # Inside a package or src/, a folder with no __init__.py is a namespace, which must shadow nothing.
+        packages = [folder for folder in target.parents if is_package(folder)]
+        above = (packages[-1] if packages else target).parents
+        roots.append(next((each for each in above if each.name in _SOURCE_FOLDERS), above[0]).as_posix())
     roots += [
         name for name in _SOURCE_FOLDERS if (repo / name).is_dir() and not is_package(PurePosixPath(name))
     ]

@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 from proofbook.base.phrases import counted, shown
 from proofbook.base.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, canvas, label
 
-MAX_ROWS = 24
-MAX_TESTS = 24
+MAX_ROWS = 30
+MAX_TESTS = MAX_ROWS  # So that each mutation that is drawn can have a witness drawn.
 
 _LAYER_NAMES = ("L0\nnone", "L1\ndata", "L2\n+ split", "L3\n+ metric")
 _ARROWS = {"up": "↑", "down": "↓", "unknown": "?", "none": "✗"}
@@ -61,12 +61,13 @@ def layer_ladder(numbers: pd.DataFrame) -> Figure:
     unpaid = numbers["cap"].fillna("") != numbers["layer"]
     full = (numbers["layer"] == "L3").sum()
     title = f"{full:,} of {counted(len(numbers), 'number')} can be compared with the original in full"
-    title += f"; {unpaid.sum():,} lack{'s' * int(unpaid.sum() == 1)} evidence for the layer claimed" * bool(
-        unpaid.any()
-    )
+    if unpaid.any():
+        title += f"; the layer claimed is not paid for in {unpaid.sum():,}"
     level = numbers["layer"].str[1].astype(int)
     rows = _worst_rows(numbers.assign(level=level, unpaid=unpaid), level - 4 * unpaid)
-    figure, axes = canvas(title if len(numbers) else "No number could be read", 2.1 + 0.42 * len(rows))
+    figure, axes = canvas(
+        title if len(numbers) else "No number could be read", 2.1 + 0.42 * max(len(rows), 2)
+    )
     several = numbers["manifest"].nunique() > 1
     names, remarks = [], []
     for row in rows.itertuples():
@@ -110,28 +111,27 @@ def layer_ladder(numbers: pd.DataFrame) -> Figure:
 def claim_verdicts(entries: pd.DataFrame) -> Figure:
     """Each entry in the column of its verdict, with what was claimed and what was found."""
     order = {verdict: at for at, verdict in enumerate(_VERDICTS)}
+    nouns = {False: ("claim", "claims"), True: ("attempt or rerun", "attempts and reruns")}
     rows = _worst_rows(entries, entries["verdict"].map(order))
-    counts = entries["verdict"].value_counts()
-    held, broke = counts.get("held", 0), counts.get("broke", 0)
-    title = (
-        f"Measured again, {held:,} of {counted(len(entries), 'entry', 'entries')} held and {broke:,} broke"
+    groups = entries["verdict"].groupby(entries["kind"] != "claim")
+    title = "; ".join(
+        f"{(verdicts == 'held').sum():,} of {counted(len(verdicts), *nouns[is_other])} held"
+        for is_other, verdicts in groups
     )
-    figure, axes = canvas(title, 1.7 + 0.3 * len(rows))
+    figure, axes = canvas(f"Measured again, {title}", 1.4 + 0.3 * max(len(rows), 5))
     columns = ["held", "broke", "circular", "clock", "unmeasured"]
     for at, verdict in enumerate(columns):
         colour, marker = _VERDICTS[verdict]
         chosen = rows.index[rows["verdict"] == verdict]
         face = "white" if verdict == "circular" else colour
         axes.scatter(
-            [at] * len(chosen), chosen, 70, face, marker, edgecolors=colour, linewidths=1.5, zorder=3
+            [at] * len(chosen), chosen, 70, face, marker=marker, edgecolors=colour, linewidths=1.5, zorder=3
         )
     remarks = _row_labels(
         axes, [_ends(name, 23) for name in rows["id"]], [_change(row) for row in rows.itertuples()]
     )
     remarks.set_ylabel("Claimed → measured", color=GREY)
-    axes.set_xticks(range(5), [f"{name} ({counts.get(name, 0):,})" for name in columns], rotation=30)
-    for text in axes.get_xticklabels():
-        text.set(ha="right", rotation_mode="anchor")
+    axes.set_xticks(range(5), columns, fontsize=9)
     axes.set_xlim(-0.5, 4.5)
     axes.grid(axis="y")
     _note_left_out(figure, (len(rows), len(entries), "row"))
@@ -148,18 +148,17 @@ def _change(row: Any) -> str:
 
 
 def mutation_matrix(mutations: pd.DataFrame, witnesses: pd.DataFrame) -> Figure:
-    """Mutations against the test functions that they turned red. Cases of one function share a column."""
+    """Mutations against the tests that they turned red. Test functions of one name share a column."""
     order = {outcome: at for at, outcome in enumerate(_OUTCOMES)}
     rows = _worst_rows(mutations, mutations["outcome"].map(order) - 1 / (2 + mutations["red"]))
-    functions = witnesses["test"].str.replace(r"(?s)\[.*", "", regex=True)
+    functions = witnesses["test"].str.replace(r"(?s)\[.*", "", regex=True).str.replace(".*::", "", regex=True)
     pairs = witnesses.assign(test=functions)[witnesses["id"].isin(rows["id"])].drop_duplicates()
     # Each mutation's first witness comes before any second one, so no kill is drawn as an empty row.
-    kept = pairs.loc[pairs.groupby("id").cumcount().sort_values(kind="stable").index, "test"].unique()[
-        :MAX_TESTS
-    ]
+    firsts = pairs.groupby("id").cumcount().sort_values(kind="stable").index
+    kept = pairs.loc[firsts, "test"].unique()[:MAX_TESTS]
     drawn = pairs[pairs["test"].isin(kept)]
     tests = list(drawn["test"].unique())
-    names = [_ends(test.rpartition("::")[2].removeprefix("test_"), 31) for test in tests]
+    names = [_ends(test.removeprefix("test_"), 31) for test in tests]
 
     outcomes = mutations["outcome"].value_counts()
     survived = outcomes.get("survived", 0)
@@ -175,7 +174,7 @@ def mutation_matrix(mutations: pd.DataFrame, witnesses: pd.DataFrame) -> Figure:
     y = drawn["id"].map({name: at for at, name in enumerate(rows["id"])}).to_numpy(int)
     x, alone = np.array(list(map(tests.index, drawn["test"]))), rows["single_witness"].to_numpy(bool)[y]
     axes.scatter(x[~alone], y[~alone], 55, BLUE, zorder=3, label="went red")
-    axes.scatter(x[alone], y[alone], 50, ORANGE, "D", zorder=3, label="the only test that went red")
+    axes.scatter(x[alone], y[alone], 50, ORANGE, marker="D", zorder=3, label="the only test that went red")
     axes.set_xticks(range(len(tests)), names, rotation=90, fontsize=9)
     axes.set(xlim=(-0.6, max(len(tests), 1) - 0.4), xlabel="Test")
     axes.grid()

@@ -1,10 +1,9 @@
 """The layer gate: has each number of a manifest paid, in digests, for the layer that it claims?"""
 
 import json
-import os
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from proofbook.base.files import read_bytes
 from proofbook.base.findings import EXIT_CODES, Status
 from proofbook.base.phrases import counted, listed, shortened
 from proofbook.base.schemas import complaints
-from proofbook.evidence.confinement import inside
+from proofbook.evidence.entries import inside, repeated
 from proofbook.evidence.gaps import Gap, read_gap
 from proofbook.evidence.manifests import MAX_MANIFEST_BYTES, Manifest, Metric, Row, parse_manifest
 
@@ -57,7 +56,7 @@ class Outcome:
     cap_floor: str | None = None
     rows: list[Number] = field(default_factory=list)
     not_compared: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)  # named as evidence, from the manifest's folder
+    files: list[str] = field(default_factory=list)  # named as evidence, even if missing
 
     @property
     def open(self) -> list[tuple[str, Gap]]:
@@ -101,7 +100,9 @@ class Outcome:
         return "\n".join(" ".join(line.split()) for line in lines)
 
 
-def gate_file(path: str | Path, require_files: bool = False) -> Outcome:
+def gate_file(
+    path: str | Path, require_files: bool = False, digest_of: Callable[[Path], str] = digest_file
+) -> Outcome:
     """Never raises for a bad manifest: one that cannot be read is red, under `INPUT` or `SCHEMA`."""
     path, digest = Path(path), None
     try:
@@ -113,7 +114,7 @@ def gate_file(path: str | Path, require_files: bool = False) -> Outcome:
     except ValidationError as error:
         return Outcome(digest, [Failure("SCHEMA", None, each) for each in complaints(error)])
 
-    ledger = _Ledger(path.parent, require_files)
+    ledger = _Ledger(path.parent, require_files, digest_of)
     rows = _numbers(manifest, ledger)
     failures = [*_cap_failures(manifest), *_gap_failures(rows), *ledger.failures]
     return Outcome(
@@ -140,9 +141,8 @@ def _cap_failures(manifest: Manifest) -> Iterator[Failure]:
         if not _layer(row.cap):
             cause = "has no cap" if row.cap is None else f"{_quoted(row.cap)} is not a layer"
             yield Failure("G1", row.id, f"{cause}; give it L0, L1, L2 or L3")
-    for name, count in Counter(row.id for row in manifest.rows).items():
-        if count > 1:
-            yield Failure("G1", name, f"{count} rows have this id; give each its own")
+    for name in repeated(row.id for row in manifest.rows):
+        yield Failure("G1", name, "several rows have this id; give each its own")
     yield from _floor_failures(manifest)
 
 
@@ -179,9 +179,10 @@ class _Ledger:
 
     folder: Path
     require_files: bool
+    digest_of: Callable[[Path], str]
     failures: list[Failure] = field(default_factory=list)
     not_compared: list[str] = field(default_factory=list)
-    files: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str | None] = field(default_factory=dict)
 
     def pays(
         self, gate: str, slot: str, value: Any, file: str | None, needed: str, row: str | None = None
@@ -194,7 +195,7 @@ class _Ledger:
             if needed:
                 self.red(gate, row, f"{slot} {'is missing' if value is None else cause}; {needed}")
             return False
-        actual = self._digest_of(file) if file else None
+        actual = self._on_disk(file) if file else None
         if actual is None:
             cause = f"{_quoted(file)} is no readable file beside the manifest" if file else "no file is named"
             self.not_compared.append(f"{slot}{f' of {row}' * bool(row)} ({cause})")
@@ -215,13 +216,14 @@ class _Ledger:
     def red(self, gate: str, row: str | None, detail: str) -> None:
         self.failures.append(Failure(gate, row, detail))
 
-    def _digest_of(self, name: str) -> str | None:
+    def _on_disk(self, name: str) -> str | None:
         path = inside(self.folder, name)
         if path is None:
             return None
         key = path.relative_to(self.folder.resolve()).as_posix()
-        if key not in self.files and os.access(path, os.R_OK) and path.is_file():
-            self.files[key] = digest_file(path)
+        if key not in self.files:
+            with suppress(OSError):
+                self.files[key] = self.digest_of(path) if path.is_file() else None
         return self.files.get(key)
 
 

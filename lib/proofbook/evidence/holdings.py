@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import wraps
 from itertools import islice
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from proofbook.base import files, markdown
 from proofbook.base.digests import MAX_FOLDER_FILES
 from proofbook.base.errors import InputError
-from proofbook.evidence.confinement import inside
+from proofbook.evidence.entries import inside
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -19,6 +19,11 @@ T = TypeVar("T")
 
 class Unmeasured(Exception):
     """The evidence is not there, or may not be read. The message says which."""
+
+
+class Glob(NamedTuple):
+    folder: str
+    pattern: str
 
 
 def _once(method: Callable[Concatenate["Holdings", P], T]) -> Callable[Concatenate["Holdings", P], T]:
@@ -60,44 +65,38 @@ class Holdings:
         return path.relative_to(self.root).as_posix()
 
     @_once
-    def glob_of(self, typed: str) -> str | None:
-        """`typed` as a glob from the root, where a folder is all that is under it; `None` for one file."""
+    def glob_of(self, typed: str) -> Glob | None:
+        """A folder is all that is under it, and one file is `None`."""
         parts = typed.replace("\\", "/").split("/")
         wild = next((at for at, part in enumerate(parts) if set(part) & set("*?[")), None)
         path = self.root / self.name(typed)
         if wild is None or path.exists():
-            return f"{self.name(typed)}/**/*".removeprefix("./") if path.is_dir() else None
+            return Glob(self.name(typed), "**/*") if path.is_dir() else None
         rest = parts[wild:] + ["*"] * (parts[-1] == "**")
         if ".." in rest or any("**" in part and part != "**" for part in rest):
             raise Unmeasured(f"{typed}: in a glob, ** must stand alone and .. cannot follow a wildcard")
-        return "/".join([self.name("/".join(parts[:wild])), *rest]).removeprefix("./")
+        return Glob(self.name("/".join(parts[:wild])), "/".join(rest))
 
     @_once
     def matching(self, typed: str) -> list[str]:
         """A missing folder is missing evidence, which an empty one is not."""
-        pattern = self.glob_of(typed)
-        if pattern is None:
+        glob = self.glob_of(typed)
+        if glob is None:
             self.size(self.name(typed))
             return [self.name(typed)]
-        folder = self.root / self.name(typed)
-        if folder.is_dir():
-            pattern = "**/*"
-        else:
-            folder = self.root
-            fixed = pattern[: min(at for at in map(pattern.find, "*?[") if at >= 0)].rpartition("/")[0]
-            if not (folder / fixed).is_dir():
-                raise Unmeasured(f"{fixed}: no such folder")
-        found = list(islice(folder.glob(pattern), MAX_FOLDER_FILES + 1))
+        if not (self.root / glob.folder).is_dir():
+            raise Unmeasured(f"{glob.folder}: no such folder")
+        found = list(islice((self.root / glob.folder).glob(glob.pattern), MAX_FOLDER_FILES + 1))
         if len(found) > MAX_FOLDER_FILES:
             raise Unmeasured(f"{typed}: over the limit of {MAX_FOLDER_FILES:,} files")
         inner = [path.relative_to(self.root) for path in found]
         names = {self.name(path.as_posix()) for path in inner if ".git" not in path.parts}
         return sorted(name for name in names if (self.root / name).is_file())
 
-    def present(self, typed: str) -> list[str]:
-        """The files that `typed` names now, with none for a path that is missing or not allowed."""
+    def named(self, typed: str) -> list[str]:
+        """The files that a glob matches now, or the one file that is named, even if it is missing."""
         with suppress(Unmeasured):
-            return self.matching(typed)
+            return self.matching(typed) if self.glob_of(typed) else [self.name(typed)]
         return []
 
     @_once

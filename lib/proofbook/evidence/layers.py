@@ -1,17 +1,19 @@
 """The gate's outcomes for one manifest or a folder of them, as tables, checks and a headline."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from proofbook.base.digests import files_under
+from proofbook.base.digests import digest_file, files_under
 from proofbook.base.errors import InputError
 from proofbook.base.findings import Check
 from proofbook.base.phrases import counted, listed, shown
 from proofbook.evidence.gate import LAYERS, PRICES, Number, Outcome, gate_file
 
 MAX_MANIFESTS = 5_000
+MANIFEST_PATTERNS = ["*.[jJ][sS][oO][nN]"]
 
 Outcomes = Mapping[str, Outcome]
 
@@ -24,7 +26,7 @@ _GATES = {
 }
 _LIFTS = ("a digest of the processed data", "a digest of the split", "the metric's definition and its digest")
 # The manifest already holds the digest, so what keeps the row down is its own alignment.
-_MATCHES = ("using the digested data", "using the digested split", "using the digested metric")
+_MATCHES = tuple(f"a rerun with the manifest's {what}" for what in ("data", "split", "metric"))
 
 
 def gate_all(path: Path, require_files: bool = False) -> dict[str, Outcome]:
@@ -41,7 +43,8 @@ def gate_all(path: Path, require_files: bool = False) -> dict[str, Outcome]:
     ]
     if len(names) > MAX_MANIFESTS:
         raise InputError(f"{path}: over the limit of {MAX_MANIFESTS:,} manifests; name a smaller folder")
-    outcomes = {name: gate_file(path / name, require_files) for name in names}
+    digest_once = cache(digest_file)  # Many manifests may cite one large file.
+    outcomes = {name: gate_file(path / name, require_files, digest_once) for name in names}
     # A split that is kept as JSON is evidence, not a broken manifest.
     cited = set(evidence_files(outcomes))
     outcomes = {name: each for name, each in outcomes.items() if each.artifact or name not in cited}
@@ -126,23 +129,20 @@ def checks(outcomes: Outcomes) -> dict[str, Check]:
         "G4": highest >= "L1",
         "G5": highest == "L3",
     }
-    found = {
-        "readable": Check("fail", f"Not a manifest that can be read: {listed(unread, 3)}.")
-        if unread
-        else Check("pass", f"Read {counted(len(outcomes), 'manifest')}.")
-    }
+    found = {"readable": Check("pass", f"Read {counted(len(outcomes), 'manifest')}.")}
+    if unread:
+        found["readable"] = Check("fail", f"Not a manifest that can be read: {listed(unread, 3)}.")
     for gate, promise in _GATES.items():
         red = [(name, one) for name, each in outcomes.items() for one in each.failures if one.gate == gate]
         if red:
             name, first = red[0]
             place = ", ".join(filter(None, [name, first.row]))
-            found[gate] = Check(
-                "fail", f"{place}: {first.detail}." + f" And {len(red) - 1:,} more." * bool(red[1:])
-            )
+            more = f" And {len(red) - 1:,} more." if red[1:] else ""
+            found[gate] = Check("fail", f"{place}: {first.detail}.{more}")
+        elif applies[gate]:
+            found[gate] = Check("pass", promise)
         else:
-            found[gate] = (
-                Check("pass", promise) if applies[gate] else Check("n/a", "No number calls on this gate.")
-            )
+            found[gate] = Check("n/a", "No number calls on this gate.")
     if questions := [row for each in outcomes.values() for row, _ in each.open]:
         detail = f"The direction of a gap is unknown for {listed(dict.fromkeys(questions))}."
         return found | {"open_questions": Check("open", detail)}

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,15 @@ _OPERATORS = {
     ast.UAdd: operator.pos,
 }
 _FUNCTIONS = {"abs": abs, "min": min, "max": max}
+_NOT_ARITHMETIC = (
+    InvalidExpression,
+    SyntaxError,
+    ArithmeticError,
+    TypeError,
+    ValueError,
+    RecursionError,
+    MemoryError,
+)
 _SIGNS = str.maketrans("−×÷", "-*/")
 
 
@@ -91,6 +100,7 @@ class Gauge:
         self._seconds, self._today, self._decimal = seconds, today, decimal
         self._outputs: dict[tuple[str, ...], str | Unmeasured] = {}
         self._matches: dict[tuple[str, str], int] = {}
+        self._captured = cache(_captured)
         self.used_today = False
 
     def read(self, measure: Measure) -> Reading:
@@ -178,15 +188,7 @@ class Gauge:
             value = Decimal(evaluator.eval(text, ast.parse(text, mode="eval").body))
         except ZeroDivisionError:
             raise Unmeasured(f"{text} divides by zero") from None
-        except (
-            InvalidExpression,
-            SyntaxError,
-            ArithmeticError,
-            TypeError,
-            ValueError,
-            RecursionError,
-            MemoryError,
-        ):
+        except _NOT_ARITHMETIC:
             raise Unmeasured(
                 f"{shortened(text, 60)} has no value as plain arithmetic; "
                 "use + - * / abs min max, and numbers without separators"
@@ -221,10 +223,10 @@ class Gauge:
             line = shlex.join(measure.command)
             output, evidence = self._output(measure.command), f"the output of {shortened(line, 80)}"
             reads = frozenset(command_paths(self._holdings, measure.command) or [line])
-            return _Found(_captured(measure.pattern, output, evidence), evidence, reads)
+            return _Found(self._captured(measure.pattern, output, evidence), evidence, reads)
         name = self._holdings.name(measure.path)
         if measure.kind == "text":
-            value = _captured(measure.pattern, self._holdings.text(name), name)
+            value = self._captured(measure.pattern, self._holdings.text(name), name)
             place = f"/{measure.pattern}/"
         elif measure.kind == "csv":
             value, place = self._cell(name, measure)
@@ -247,9 +249,9 @@ class Gauge:
             self._holdings.rows_by(name, field_name(key)).get(cell, set()) for key, cell in where.items()
         ]
         rows = sorted(set.intersection(*sorted(chosen, key=len))) if chosen else range(len(table[column]))
-        place = [f"{key} = {cell}" for key, cell in where.items()] + [f"row {measure.row}"] * bool(
-            measure.row
-        )
+        place = [f"{key} = {cell}" for key, cell in where.items()]
+        if measure.row:
+            place.append(f"row {measure.row}")
         what = f"{column} at {', '.join(place)}" if place else column
         if not rows or (measure.row is None and len(rows) > 1):
             raise Unmeasured(f"{name}: {counted(len(rows), 'row')} for {what}; choose one with where or row")

@@ -20,9 +20,7 @@ def mutation_table(campaign: Campaign) -> pd.DataFrame:
             "red": len(trial.red),
             "single_witness": len(trial.red) == 1,
             "failing_tests": listed(trial.red, MAX_NAMED_TESTS),
-            "note": "; ".join(
-                filter(None, [trial.note, f"{listed(trial.missed)} stayed green" * bool(trial.missed)])
-            ),
+            "note": "; ".join(filter(None, [trial.note, *(f"{name} stayed green" for name in trial.missed)])),
         }
         for trial in campaign.trials
     ]
@@ -30,7 +28,7 @@ def mutation_table(campaign: Campaign) -> pd.DataFrame:
 
 
 def edit_table(mutations: Sequence[Mutation]) -> pd.DataFrame:
-    return pd.DataFrame([mutation.model_dump(exclude={"expect"}) for mutation in mutations])
+    return pd.DataFrame([mutation.model_dump(exclude={"expect", "tests"}) for mutation in mutations])
 
 
 def witness_table(campaign: Campaign) -> pd.DataFrame:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, Protocol, TypeVar
 
+from proofbook.base.digests import digest_value
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_bytes
 from proofbook.base.phrases import counted, listed
@@ -17,6 +19,7 @@ from proofbook.evidence.suites import Suite, SuiteRun, command_words
 
 A = TypeVar("A")
 B = TypeVar("B")
+Selection = tuple[str, ...]  # a mutation's `tests`; the whole suite when empty
 Outcome = Literal["killed", "survived", "invalid", "timeout"]
 
 MAX_JOBS = 64
@@ -39,10 +42,14 @@ class Trial:
 @dataclass(frozen=True)
 class Campaign:
     trials: list[Trial]
-    tests: list[str]  # those that ran in the opening control
+    tests: list[str]  # those that ran in an opening control
     flaky: list[str]
     closing_fault: str | None
     canaries: dict[str, bool]  # by file: whether the tests met it
+
+
+class _Mapper(Protocol):
+    def __call__(self, work: Callable[[A], B], items: Sequence[A], doing: str) -> list[tuple[A, B]]: ...
 
 
 def run_mutations(
@@ -59,26 +66,46 @@ def run_mutations(
     words = command_words(command)
     with Keeper() as keeper, ThreadPoolExecutor(jobs) as pool:
 
-        def each(work: Callable[[A], B], items: Sequence[A], doing: str) -> list[B]:
-            return list(progress(pool.map(work, items), doing, len(items)))
+        def each(work: Callable[[A], B], items: Sequence[A], doing: str) -> list[tuple[A, B]]:
+            return list(zip(items, progress(pool.map(work, items), doing, len(items)), strict=True))
 
         try:
             suite = Suite(keeper, repo, files, [one.file for one in mutations], words, timeout_seconds)
-            controls = _opening_controls(suite)
-            tests = sorted(test for test, result in controls[0].results.items() if result != "skipped")
-            _check_expectations(mutations, tests)
-            runs = each(lambda mutation: _mutant(suite, mutation, controls[0]), mutations, "mutations")
-            closing = suite.run()
-            fault = _control_fault(closing)
-            flaky = _flaky(controls if fault else [*controls, closing])
-            trials = [_judged(*pair, flaky, fault) for pair in zip(mutations, runs, strict=True)]
-            # A kill shows that the tests met the copy of its file. Only a survivor needs that proved.
-            doubted = sorted({trial.mutation.file for trial in trials if trial.outcome == "survived"})
-            met = each(lambda name: _meets_canary(suite, name, keeper.scratch, flaky), doubted, "canaries")
+            return _campaign(suite, mutations, each, jobs)
         finally:
             keeper.stop()  # Before the pool waits for its threads.
-    canaries = dict(zip(doubted, met, strict=True))
-    return Campaign([_proved(trial, canaries) for trial in trials], tests, sorted(flaky), fault, canaries)
+
+
+def _campaign(suite: Suite, mutations: Sequence[Mutation], each: _Mapper, jobs: int) -> Campaign:
+    """Each selection of tests has controls of its own, since a test may pass only in company."""
+    selections = list(dict.fromkeys(mutation.tests for mutation in mutations))
+    controls = dict(each(partial(_opening_controls, suite), selections, "controls"))
+    for mutation in mutations:
+        _check_expectations(mutation, controls[mutation.tests][0].ran)
+    mutants = each(lambda one: _mutant(suite, one, controls[one.tests][0]), mutations, "mutations")
+
+    # As many at once as the mutations ran, so that tests which collide in parallel show as flaky.
+    repeats = max(1, min(jobs, len(mutations)) // len(selections))
+    faults: dict[Selection, str] = {}
+    for tests, closing in each(suite.run, selections * repeats, "controls"):
+        if fault := _control_fault(closing):
+            faults[tests] = fault
+        else:
+            controls[tests].append(closing)
+    flaky = {test for runs in controls.values() for test in _flaky(runs)}
+    trials = [_judged(one, mutant, flaky, one.tests in faults) for one, mutant in mutants]
+
+    # A kill shows that the tests met the copy of its file. Only a survivor needs that proved.
+    doubted = sorted({(one.mutation.file, one.mutation.tests) for one in trials if one.outcome == "survived"})
+    met = dict(each(lambda pair: _meets_canary(suite, *pair, flaky), doubted, "canaries"))
+    unmet = {name for (name, _), seen in met.items() if not seen}
+    return Campaign(
+        [_proved(trial, met) for trial in trials],
+        sorted({test for runs in controls.values() for test in runs[0].ran}),
+        sorted(flaky),
+        next(iter(faults.values()), None),
+        {name: name not in unmet for name, _ in doubted},
+    )
 
 
 def _control_fault(run: SuiteRun) -> str | None:
@@ -88,14 +115,14 @@ def _control_fault(run: SuiteRun) -> str | None:
         return "it reported no tests"
     if run.code and not run.red:
         return f"it exited {run.code} with no red test"
-    return None if set(run.results.values()) != {"skipped"} else "every test was skipped"
+    return None if run.ran else "every test was skipped"
 
 
-def _opening_controls(suite: Suite) -> list[SuiteRun]:
+def _opening_controls(suite: Suite, tests: Selection) -> list[SuiteRun]:
     """One green run. A red one is run again, to tell a flaky test from a broken suite."""
-    controls = [suite.run()]
+    controls = [suite.run(tests)]
     if controls[0].red:
-        controls.append(suite.run())
+        controls.append(suite.run(tests))
     for control in controls:
         if fault := _control_fault(control):
             raise InputError(f"the test command failed with no mutation: {fault} ({control.last_words})")
@@ -118,13 +145,12 @@ def _any_named(name: str, tests: Iterable[str]) -> bool:
     return any(map(pattern.search, tests))
 
 
-def _check_expectations(mutations: Sequence[Mutation], tests: Sequence[str]) -> None:
-    for mutation in mutations:
-        if absent := [name for name in mutation.expect if not _any_named(name, tests)]:
-            raise InputError(
-                f"mutation {mutation.id!r} expects {listed(absent)}, which the command does not run; "
-                f"name a test as in {tests[0]}"
-            )
+def _check_expectations(mutation: Mutation, tests: set[str]) -> None:
+    if absent := [name for name in mutation.expect if not _any_named(name, tests)]:
+        raise InputError(
+            f"mutation {mutation.id!r} expects {listed(absent)}, which the command does not run; "
+            f"name a test as in {min(tests)}"
+        )
 
 
 @dataclass(frozen=True)
@@ -145,8 +171,8 @@ def _mutant(suite: Suite, mutation: Mutation, control: SuiteRun) -> _Mutant:
     # The source may be for a newer Python than this one, and then only its own can judge it.
     if (error := syntax_error(name, mutated)) and not syntax_error(name, source):
         return _Mutant(fault=f"it does not compile: {error}")
-    run = suite.run({name: mutated})
-    before = {test for test, result in control.results.items() if result != "skipped"}
+    run = suite.run(mutation.tests, {name: mutated})
+    before = control.ran
     return _Mutant(
         run.code,
         frozenset(run.red & before),
@@ -156,7 +182,7 @@ def _mutant(suite: Suite, mutation: Mutation, control: SuiteRun) -> _Mutant:
     )
 
 
-def _judged(mutation: Mutation, mutant: _Mutant, flaky: set[str], closing_fault: str | None) -> Trial:
+def _judged(mutation: Mutation, mutant: _Mutant, flaky: set[str], closing_fault: bool) -> Trial:
     if mutant.code is None:
         return Trial(mutation, "timeout", note="the suite did not end in time")
     if mutant.fault or closing_fault:
@@ -169,24 +195,25 @@ def _judged(mutation: Mutation, mutant: _Mutant, flaky: set[str], closing_fault:
         return Trial(mutation, "invalid", note=f"{counted(len(skipped), 'test')} of the control got skipped")
     if mutant.code and not mutant.red:
         return Trial(mutation, "invalid", note=f"the command exited {mutant.code} with no red test")
-    return Trial(mutation, "survived", note="only flaky tests went red" * bool(mutant.red))
+    if mutant.red:
+        return Trial(mutation, "survived", note="only flaky tests went red")
+    return Trial(mutation, "survived", note=f"only {listed(mutation.tests)} ran" if mutation.tests else "")
 
 
-def _meets_canary(suite: Suite, name: str, scratch: Path, flaky: set[str]) -> bool:
+def _meets_canary(suite: Suite, name: str, tests: Selection, flaky: set[str]) -> bool:
     """Puts in the file's place a module that leaves a mark and raises.
 
     The mark shows that the copy was executed, even where the import is wrapped in a `try`.
     A file that is not Python cannot leave one, so there the tests must notice that it has gone.
     """
-    mark = scratch / "marks" / name
-    mark.parent.mkdir(parents=True, exist_ok=True)
+    mark = suite.original.with_name(f"mark-{digest_value([name, tests])}")
     canary = f"open({str(mark)!a}, 'w').close()\nraise RuntimeError('proofbook canary')\n"
-    run = suite.run({name: canary.encode()})
+    run = suite.run(tests, {name: canary.encode()})
     return mark.exists() or (not name.endswith(".py") and bool(run.red - flaky or not run.results))
 
 
-def _proved(trial: Trial, canaries: dict[str, bool]) -> Trial:
-    if trial.outcome == "survived" and not canaries[trial.mutation.file]:
+def _proved(trial: Trial, met: dict[tuple[str, Selection], bool]) -> Trial:
+    if trial.outcome == "survived" and not met[trial.mutation.file, trial.mutation.tests]:
         note = "the tests never load this file from the copy: they do not use it, or import another one"
         return Trial(trial.mutation, "invalid", note=note)
     return trial

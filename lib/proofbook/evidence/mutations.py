@@ -1,17 +1,16 @@
 """Named mutations: read from a file, and applied to the bytes of a source file."""
 
 import warnings
-from collections import Counter
 from collections.abc import Container
 from pathlib import Path
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_bytes, read_yaml
 from proofbook.base.phrases import listed
 from proofbook.base.schemas import Entry, validated
-from proofbook.evidence.confinement import inside
+from proofbook.evidence.entries import Many, check_ids, inside
 
 MAX_MUTATIONS = 1_000
 
@@ -22,12 +21,8 @@ class Mutation(Entry):
     find: str = Field(min_length=1)
     replace: str
     why: str | None = None
-    expect: list[str] = Field([])
-
-    @field_validator("expect", mode="before")
-    @classmethod
-    def _one_or_many(cls, value: object) -> object:
-        return [value] if isinstance(value, str) else value or []
+    expect: Many[str] = ()
+    tests: Many[str] = ()  # added to the command, to run only part of a slow suite
 
     def applied_to(self, source: bytes) -> bytes:
         """YAML ends every line with LF, so lines are matched with the endings that the source has."""
@@ -53,8 +48,7 @@ def read_mutations(path: Path, repo: Path, files: Container[str]) -> list[Mutati
     if len(entries) > MAX_MUTATIONS:
         raise InputError(f"{path}: over the limit of {MAX_MUTATIONS:,} mutations; split the file")
     mutations = validated(list[Mutation], entries, path)
-    if repeated := [name for name, count in Counter(each.id for each in mutations).items() if count > 1]:
-        raise InputError(f"{path}: the id {listed(repeated)} is given twice; give each mutation its own")
+    check_ids((mutation.id for mutation in mutations), path)
     checked, faults = [], []
     for mutation in mutations:
         try:

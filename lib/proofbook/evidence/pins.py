@@ -1,6 +1,7 @@
 """What is asked before measuring: is this the folder that was meant, and is it as it was committed?"""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -33,11 +34,11 @@ def check_pin(holdings: Holdings, pin: Pin | None) -> Check:
         return Check("fail", f"The pin does not hold: {error}.")
     if empty:
         return Check("fail", f"Required, but empty: {listed(empty)}.")
-    found = f"{pin.folder} exists" + f" and holds {listed(pin.files)}" * bool(names)
+    place = "The root" if pin.folder == "." else f"The folder {pin.folder}"
+    found = f"{place} holds {listed(pin.files)}" if names else f"{place} exists"
     if not pin.ordered or len(names) < 2:
         return Check("pass", f"{found}.")
-    pairs = list(pairwise(_written(holdings.root, names)))
-    orders = [(_order(holdings.root, *pair), *pair) for pair in pairs]
+    orders = [(_order(holdings.root, *pair), *pair) for pair in pairwise(_written(holdings.root, names))]
     wording: dict[Status, str] = {
         "fail": "{} was last written after {}.",
         "open": "Neither commits nor times show whether {} was written before {}.",
@@ -85,9 +86,10 @@ def drift(root: Path, commit: str, paths: Iterable[str]) -> list[str]:
     globs = []
     for typed in paths:
         with suppress(Unmeasured):
-            glob = holdings.glob_of(typed)
-            names.update(holdings.present(typed) if glob else [holdings.name(typed)])
-            globs += [f":(glob){glob}"] if glob else []
+            names.update(holdings.named(typed))
+            if glob := holdings.glob_of(typed):
+                folder = re.sub(r"[*?[]", r"\\\g<0>", glob.folder)
+                globs.append(f":(glob){folder}/{glob.pattern}")
             # A link that now leads elsewhere changes what is measured, though neither file has changed.
             as_typed = Path(typed)
             steps = [
@@ -103,7 +105,7 @@ def _changed(root: Path, commit: str, names: list[str]) -> list[str]:
     """By content: `git status` trusts the index, and `git diff` would rewrite it."""
     entries = (entry.partition("\t") for entry in git_paths(root, "ls-tree", "-r", "-z", commit))
     committed = {name: about.split()[2] for about, _, name in entries if about.split()[1] == "blob"}
-    links = [name for name in names if (root / name).is_symlink()]
+    links = {name for name in names if (root / name).is_symlink()}
     plain = [name for name in names if (root / name).is_file() and name not in links]
     quoted = "".join(_c_quoted((root.resolve() / name).as_posix()) for name in plain)
     hashes = git(root, "hash-object", "--stdin-paths", stdin=os.fsencode(quoted)).decode().split()

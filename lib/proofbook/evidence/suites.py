@@ -33,6 +33,10 @@ class SuiteRun:
     def red(self) -> set[str]:
         return {test for test, result in self.results.items() if result == "red"}
 
+    @property
+    def ran(self) -> set[str]:
+        return {test for test, result in self.results.items() if result != "skipped"}
+
 
 def command_words(command: str | Sequence[str] | None) -> list[str]:
     try:
@@ -61,8 +65,8 @@ class Suite:
         self.original = keeper.scratch / "original"
         copy_project(repo, files, self.original)
 
-    def run(self, edits: Mapping[str, bytes] | None = None) -> SuiteRun:
-        """`edits` gives the new bytes of files."""
+    def run(self, tests: Sequence[str], edits: Mapping[str, bytes] | None = None) -> SuiteRun:
+        """`tests` are added to the command, and `edits` gives the new bytes of files."""
         folder = Path(tempfile.mkdtemp(prefix="", dir=self._keeper.scratch))
         copy, report = folder / "copy" / self._repo.name, folder / "junit.xml"
         try:
@@ -72,7 +76,7 @@ class Suite:
                 (copy / name).write_bytes(content)
                 shutil.copymode(self.original / name, copy / name)
             (folder / "tmp").mkdir()
-            command, options = self._arguments(copy, report)
+            command, options = self._arguments(tests, copy, report)
             settings = {
                 "PYTHONPATH": os.pathsep.join(self._python_path(copy)),
                 "PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} {shlex.join(options)}",
@@ -85,9 +89,9 @@ class Suite:
         finally:
             remove_folder(folder)
 
-    def _arguments(self, copy: Path, report: Path) -> tuple[list[str], list[str]]:
+    def _arguments(self, tests: Sequence[str], copy: Path, report: Path) -> tuple[list[str], list[str]]:
         """The command, and the options that must reach pytest through the environment instead."""
-        program, *rest = (self._in_copy(word, copy) for word in self._command)
+        program, *rest = (self._in_copy(word, copy) for word in [*self._command, *tests])
         if os.path.dirname(program) and not (copy / program).exists():  # noqa: PTH120 (Path drops "./")
             # An environment, such as .venv, is not copied.
             program = str(
