@@ -5,19 +5,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+# Past this the parser skips the rest of the file. Its own default is reached by a list ten deep.
+MAX_NESTING = 100
 
 _FRONT_MATTER = re.compile(
     r"\ufeff?---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE
 )
 
 
+class Heading(NamedTuple):
+    text: str
+    level: int
+    line: int
+    start: int
+
+
 @dataclass(frozen=True)
 class Span:
-    """From a heading on `line` (counted from 1) up to the next: bytes `start` to `end`."""
+    """From a heading on `line` up to the next: bytes `start` to `end`."""
 
     heading: str
     line: int
@@ -29,59 +40,67 @@ class Span:
         return self.end - self.start
 
 
+@dataclass(frozen=True)
+class Document:
+    """What one parse finds. Lines count from 1, and only `\\n` ends one.
+
+    There is a span for each level 2 or 3 heading or, in a file with none, for each top-level list item.
+    What comes before the first is the preamble, so the preamble and the spans add up to the file.
+    """
+
+    headings: list[Heading]
+    spans: list[Span]
+    _prose: list[tuple[int, str]]
+    _definitions: dict[str, Any]
+
+    def inlines(self, sign: re.Pattern[str]) -> Iterator[tuple[int, "Token"]]:
+        """The first line and the parsed text of each run of prose in which `sign` occurs."""
+        for line, text in self._prose:
+            if sign.search(text):
+                yield line, _parser(inline=True).parseInline(text, self._definitions)[0]
+
+
 def split_front_matter(text: str) -> tuple[str, str]:
     """The YAML between the opening rules, which is empty when there is none, and the text after it."""
     match = _FRONT_MATTER.match(text)
     return (match[1], text[match.end() :]) if match else ("", text.removeprefix("\ufeff"))
 
 
-@cache
-def _block_parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").disable("inline")
-
-
-@cache
-def _inline_parser() -> MarkdownIt:
-    return MarkdownIt("commonmark")
-
-
-def commonmark_source(text: str) -> str:
-    """`text` with front matter blanked and only `\\n` ending a line, so line numbers stay the file's."""
-    body = split_front_matter(text)[1]
-    return "\n" * (text.count("\n") - body.count("\n")) + body.replace("\r\n", "\n").replace("\r", " ")
-
-
-def blocks(text: str) -> list[Token]:
-    return _block_parser().parse(commonmark_source(text))
-
-
-def inlines(text: str, holding: str) -> Iterator[tuple[int, Token]]:
-    """Each run of prose that holds the string `holding`, with its children parsed, after its first line."""
+def parse(data: bytes) -> Document:
+    text = data.decode("utf-8", "replace")
+    body = split_front_matter(text)[1].replace("\r\n", "\n").replace("\r", " ")
+    # Blank lines stand in for the front matter, so that line numbers stay the file's.
+    source = "\n" * (text.count("\n") - body.count("\n")) + body
+    offsets = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
     definitions: dict[str, Any] = {}
-    for token in _block_parser().parse(commonmark_source(text), definitions):
-        if token.type == "inline" and token.map and holding in token.content:
-            yield token.map[0] + 1, _inline_parser().parseInline(token.content, definitions)[0]
+    headings, prose, sections, items = [], [], [], []
+    for token, following in pairwise(_parser(inline=False).parse(source, definitions)):
+        row = token.map[0] if token.map else 0
+        if token.type == "inline":
+            prose.append((row + 1, token.content))
+        elif token.type == "heading_open":
+            heading = Heading(" ".join(following.content.split()), int(token.tag[1]), row + 1, offsets[row])
+            headings.append(heading)
+            if heading.level in (2, 3) and token.level == 0:
+                sections.append((row, heading.text))
+        elif token.type == "list_item_open" and token.level == 1:
+            items.append(row)
+    if not sections:
+        lines = source.split("\n")
+        sections = [(row, " ".join(lines[row].split()[1:])) for row in items]
+    edges = pairwise([*(offsets[row] for row, _ in sections), len(data)])
+    found = [Span(name, row + 1, *edge) for (row, name), edge in zip(sections, edges, strict=True)]
+    return Document(headings, found, prose, definitions)
 
 
 def spans(data: bytes) -> list[Span]:
-    """A span for each level 2 or 3 heading or, in a file with none, for each top-level list item.
+    return parse(data).spans
 
-    What comes before the first is the preamble, so the preamble and the spans add up to the file.
-    """
-    text = data.decode("utf-8", "replace")
-    tokens = blocks(text)
-    starts = [
-        (token.map[0], " ".join(following.content.split()))
-        for token, following in pairwise(tokens)
-        if token.map and token.type == "heading_open" and token.tag in ("h2", "h3") and token.level == 0
-    ]
-    if not starts:
-        lines = text.split("\n")
-        starts = [
-            (token.map[0], " ".join(lines[token.map[0]].removeprefix("\ufeff").split()[1:]))
-            for token in tokens
-            if token.map and token.type == "list_item_open" and token.level == 1
-        ]
-    offsets = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
-    edges = pairwise([*(offsets[line] for line, _ in starts), len(data)])
-    return [Span(heading, line + 1, *edge) for (line, heading), edge in zip(starts, edges, strict=True)]
+
+@cache
+def _parser(inline: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    if inline:
+        return MarkdownIt("commonmark")
+    return MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).disable("inline")

@@ -68,12 +68,12 @@ def _named(checks: Mapping[str, Check], status: str) -> list[str]:
     return [name for name, check in checks.items() if check.status == status]
 
 
-def finding(wave: Wave, checks: Mapping[str, Check], reached: str) -> str:
+def finding(wave: Wave, checks: Mapping[str, Check]) -> str:
     """One sentence, without its full stop."""
     failed, undecided = listed(_named(checks, "fail")), listed(_named(checks, "open"))
     causes = [f"fails {failed}"] * bool(failed) + [f"leaves {undecided} open"] * bool(undecided)
     outcome = " and ".join(causes) or f"passes {counted(len(_named(checks, 'pass')), 'check')}"
-    return f"{wave.name if wave.is_named else 'The set-up'} {outcome}, so the level is {reached}"
+    return f"{wave.name if wave.is_named else 'The set-up'} {outcome}"
 
 
 def report(

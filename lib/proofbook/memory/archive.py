@@ -30,10 +30,12 @@ class Plan:
         return self.parts[self.parts["fate"] == "move"].drop(columns="fate")
 
 
-def over_at(project: Project, commit: str | None, loader: Loader) -> set[str]:
-    """The paths that were over their cap at a commit."""
-    files = audit.measure(trees.at_commit(project.root, commit), loader) if commit else []
-    return {file.path for file in files if file.load.lost}
+def over_at(project: Project, commit: str | None, loader: Loader, files: list[MemoryFile]) -> set[str]:
+    """The paths that were over their cap at a commit, which is read only if one of `files` is over now."""
+    if not commit or not any(file.load.lost for file in files):
+        return set()
+    earlier = audit.measure(trees.at_commit(project.root, commit), loader)
+    return {file.path for file in earlier if file.load.lost}
 
 
 def over_in_run(results: Mapping[str, Any], files: pd.DataFrame, loader: Loader) -> set[str]:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
 
 import pandas as pd
 
@@ -30,6 +29,7 @@ _FILE_COLUMNS = {
     "lines": int,
     "loaded_lines": int,
     "first_lost_line": "Int64",
+    "used_before": "Int64",
     "share_of_cap": float,
     "status": object,
     "loads": object,
@@ -51,8 +51,12 @@ class MemoryFile:
         return self.source.path
 
     @cached_property
+    def document(self) -> markdown.Document:
+        return markdown.parse(self.data)
+
+    @property
     def spans(self) -> list[markdown.Span]:
-        return markdown.spans(self.data)
+        return self.document.spans
 
     @property
     def preamble_bytes(self) -> int:
@@ -68,7 +72,8 @@ class MemoryFile:
         if self.load.share is None:
             return "no cap"
         if self.load.lost:
-            return OVER[self.load.size > (self.source.rule.soft_cap or self.load.size)]
+            soft_cap = self.source.rule.soft_cap
+            return "over the soft cap" if soft_cap and self.load.size > soft_cap else "over"
         return "near" if self.load.share >= rules.NEAR else "ok"
 
     def text(self, span: markdown.Span) -> str:
@@ -102,6 +107,7 @@ def files_table(files: list[MemoryFile], committed: Mapping[str, bytes] | None =
                 rules.count_lines(file.data),
                 load.loaded_lines,
                 file.first_lost_line,
+                file.used or None,
                 load.share,
                 file.status,
                 source.when,
@@ -109,21 +115,23 @@ def files_table(files: list[MemoryFile], committed: Mapping[str, bytes] | None =
             ]
         )
     table = pd.DataFrame(rows, columns=list(_FILE_COLUMNS)).astype(_FILE_COLUMNS)
-    return table.drop(
-        columns=[name for name in ("git_bytes", "utf16_units", "link_to") if table[name].isna().all()]
-    )
+    rare = ("git_bytes", "utf16_units", "used_before", "link_to")
+    return table.drop(columns=[name for name in rare if table[name].isna().all()])
+
+
+def at_start_up(files: pd.DataFrame) -> pd.DataFrame:
+    """The files that every session loads, largest first."""
+    return files[files["loads"] == "start-up"].sort_values("bytes", ascending=False, kind="stable")
 
 
 def lost_headings(files: list[MemoryFile]) -> pd.DataFrame:
     """The headings, of any level, that start in the part of a file that does not load."""
-    rows = []
-    for file in (each for each in files if each.load.lost):
-        starts = [0, *accumulate(len(line) + 1 for line in file.data.split(b"\n"))]
-        rows += [
-            (file.path, token.map[0] + 1, " ".join(words.content.split()))
-            for token, words in pairwise(markdown.blocks(file.data.decode("utf-8", "replace")))
-            if token.type == "heading_open" and token.map and starts[token.map[0]] in file.load.lost
-        ]
+    rows = [
+        (file.path, heading.line, heading.text)
+        for file in files
+        for heading in file.document.headings
+        if heading.start in file.load.lost
+    ]
     return pd.DataFrame(rows, columns=["path", "line", "heading"])
 
 
@@ -150,13 +158,16 @@ def within_cap(files: list[MemoryFile]) -> Check:
     if not capped:
         return Check("n/a", "None of the files that this loader reads has a cap.")
     if over := [file for file in capped if file.load.lost]:
-        where = listed(f"{file.path} from line {file.first_lost_line:,}" for file in over)
+        where = listed(map(_cut, over))
         return Check("fail", f"Over the cap, {len(over):,} of {counted(len(capped), 'file')}: {where}.")
     fullest = max(capped, key=lambda file: file.load.share or 0)
-    return Check(
-        "pass",
-        f"{counted(len(capped), 'file')} within the cap. The fullest is {fullest.path}, at {fullest.load.share:.0%}.",
-    )
+    within = f"{counted(len(capped), 'file')} within the cap."
+    return Check("pass", f"{within} The fullest is {fullest.path}, at {fullest.load.share:.0%}.")
+
+
+def _cut(file: MemoryFile) -> str:
+    shared = f" (files before it take {file.used:,} {file.source.rule.unit})" if file.used else ""
+    return f"{file.path} from line {file.first_lost_line:,}{shared}"
 
 
 def in_utf8(files: list[MemoryFile]) -> Check:
@@ -199,9 +210,10 @@ def finding(files: list[MemoryFile], loader: Loader) -> str:
     capped = [file for file in files if file.load.share is not None]
     over = [file for file in capped if file.load.lost]
     if not over:
-        return f"Nothing is {'cut' if loader.cuts else 'over its cap'} in the {counted(len(files), 'file')} of the {loader.name} loader."
+        state = "cut" if loader.cuts else "over its cap"
+        return f"Nothing is {state} in the {counted(len(files), 'file')} of the {loader.name} loader."
     some = f"{len(over):,} of {counted(len(capped), 'capped file')}"
     lost = counted(sum(len(file.load.lost) for file in over), "byte")
     if loader.cuts:
-        return f"The {loader.name} loader cuts {some}, and never reads {lost} of them."
+        return f"The {loader.name} loader cuts {some}, and drops {lost}."
     return f"The house rule finds {some} over the cap, by {lost} in all."

@@ -52,17 +52,13 @@ def compare(series: pd.DataFrame, claimed: Claimed | None) -> Comparison:
             cited[row] = values[row] if quoted is None else quoted
 
     span = range(min(cited), max(cited) + 1) if cited else range(0)
-    rows = [
-        [
-            labels[row],
-            values[row],
-            cited.get(row),
-            {None: "omitted", values[row]: "cited"}.get(cited.get(row), "misquoted"),
-        ]
-        for row in span
-    ]
+    rows = [[labels[row], values[row], cited.get(row), _status(cited.get(row), values[row])] for row in span]
     points = pd.DataFrame(rows + unknown, columns=columns).astype({"headroom": "Int64", "claimed": "Int64"})
     return _judged(points)
+
+
+def _status(quoted: int | None, value: int) -> str:
+    return "omitted" if quoted is None else "cited" if quoted == value else "misquoted"
 
 
 def _pairs(claimed: Claimed) -> Iterator[tuple[str, int | None]]:

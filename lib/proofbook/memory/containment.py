@@ -1,6 +1,7 @@
 """What changed outside a wave's folder since its base, and whether it was meant to."""
 
 import os
+import posixpath
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -14,7 +15,7 @@ from proofbook.memory.projects import with_lf
 from proofbook.memory.trees import ABSENT, SUBMODULE, Blobs
 from proofbook.memory.waves import HARVEST, PLAN, Wave
 
-CHANGE_STATUS: dict[str, Status] = {
+_COUNTS_AS: dict[str, Status] = {
     "not allowed": "fail",
     "memory rewritten": "fail",
     "appended, not by the harvest": "fail",
@@ -23,7 +24,9 @@ CHANGE_STATUS: dict[str, Status] = {
     "hidden from git status": "open",
     "appended by the harvest": "pass",
     "allowed": "pass",
+    "a report by proofbook": "pass",
 }
+_RUN_FILES = ("provenance.json", "results.json", "report.md")
 _UNSEEN = {"ignored": "ignored, and newer than wave.md", "assumed unchanged": "hidden from git status"}
 
 
@@ -34,15 +37,32 @@ def changes(wave: Wave, allowed: Sequence[str]) -> pd.DataFrame:
         seen, versions = _seen(wave, [])
         # Git matches the globs itself, by being asked again about only those paths.
         permitted = _seen(wave, [f":(glob){glob}" for glob in allowed])[0] if allowed else {}
-        memory = [
-            path for path in seen if path.startswith(loaders.STORE + "/") and seen[path][0] not in _UNSEEN
-        ]
-        statuses = _memory_statuses(wave, memory, versions)
+        memory = [path for path in seen if _is_memory(path) and seen[path][0] not in _UNSEEN]
+        statuses = _memory_statuses(wave, memory, versions) | dict.fromkeys(
+            _in_reports(seen), "a report by proofbook"
+        )
         for path, states in seen.items():
             other = "allowed" if path in permitted else _UNSEEN.get(states[0], "not allowed")
             rows.append((path, listed(states), statuses.get(path, other)))
-    rows.sort(key=lambda row: (list(CHANGE_STATUS).index(row[2]), row[0]))
-    return pd.DataFrame(rows, columns=["path", "seen", "status"])
+    rows.sort(key=lambda row: (list(_COUNTS_AS).index(row[2]), row[0]))
+    table = pd.DataFrame(rows, columns=["path", "seen", "status"])
+    return table.assign(counts_as=table["status"].map(_COUNTS_AS))
+
+
+def _is_memory(path: str) -> bool:
+    return f"/{loaders.STORE}/" in f"/{path}"
+
+
+def _in_reports(seen: Mapping[str, list[str]]) -> list[str]:
+    """The untracked files of run folders. Without this, one audit's report would fail the next audit."""
+    new = {path for path, states in seen.items() if states == ["untracked"]}
+    folders = {
+        folder
+        for folder in set(map(posixpath.dirname, new))
+        if all(f"{folder}/{name}" in new for name in _RUN_FILES)
+    }
+    inside = {folder + part for folder in folders for part in ("", "/tables", "/figures")}
+    return [path for path in new if posixpath.dirname(path) in inside]
 
 
 def _seen(wave: Wave, pathspecs: list[str]) -> tuple[dict[str, list[str]], dict[str, list[str | None]]]:
@@ -75,16 +95,8 @@ def _seen(wave: Wave, pathspecs: list[str]) -> tuple[dict[str, list[str]], dict[
             seen[record[2:]].append("assumed unchanged")
     if wave.has(PLAN):
         started = os.lstat(wave.root / wave.folder / PLAN).st_mtime_ns
-        narrowed = (
-            "ls-files",
-            "-z",
-            "--others",
-            "--ignored",
-            "--exclude-standard",
-            "--",
-            *(pathspecs or [".claude"]),
-        )
-        for path in git.git_paths(wave.root, *narrowed):
+        options = ("-z", "--others", "--ignored", "--exclude-standard")
+        for path in git.git_paths(wave.root, "ls-files", *options, "--", *(pathspecs or [".claude"])):
             if path.startswith(".claude/") and os.lstat(wave.root / path).st_mtime_ns > started:
                 seen[path].append("ignored")
     return {path: states for path, states in seen.items() if not wave.holds(path)}, versions
@@ -109,7 +121,7 @@ def _memory_statuses(
     took_part = set(map(waves.role_of, wave.subs))
     for role, texts in appended.items():
         text = b"\n".join(texts.values())
-        cites = wave.is_named_in(text) or not wave.cited(text).isdisjoint(wave.subs)
+        cites = wave.name in wave.named_in(text) or not wave.cited(text).isdisjoint(wave.subs)
         if cites and wave.has(HARVEST):
             status = "appended by the harvest"
         elif cites or (wave.has(HARVEST) and role in took_part):
@@ -127,7 +139,7 @@ def contained(wave: Wave, changed: pd.DataFrame) -> Check:
                 "open", "No `base` was given; name the commit before the wave to see what it changed."
             )
         return Check("n/a", "There is no wave and no base to compare with.")
-    status = worst(["pass", *changed["status"].map(CHANGE_STATUS)])
+    status = worst(["pass", *changed["counts_as"]])
     if status == "pass":
         count = changed["status"].value_counts()
         return Check(
@@ -135,7 +147,7 @@ def contained(wave: Wave, changed: pd.DataFrame) -> Check:
             f"Outside the wave, only {counted(count.get('allowed', 0), 'allowed file')} changed since {wave.base:.10}, "
             f"and the harvest appended to {counted(count.get('appended by the harvest', 0), 'memory file')}.",
         )
-    faults = changed[changed["status"].map(CHANGE_STATUS) != "pass"]
+    faults = changed[changed["counts_as"] != "pass"]
     each = [
         f"{kind[0].upper()}{kind[1:]}: {listed((f'{row.path} ({row.seen})' for row in rows.itertuples()), 3)}."
         for kind, rows in faults.groupby("status", sort=False)

@@ -15,7 +15,6 @@ from proofbook.base import theme
 from proofbook.base.findings import Check
 from proofbook.base.phrases import counted
 from proofbook.base.theme import BLUE, GREY, INK, ORANGE, PURPLE, RED, SKY
-from proofbook.memory.containment import CHANGE_STATUS
 from proofbook.memory.series import signed, trend
 
 MOST_ROWS = 15
@@ -149,7 +148,7 @@ def wave_trail(subs: pd.DataFrame, changes: pd.DataFrame, checks: Mapping[str, C
     marks = {"pass": "o", "open": "D", "fail": "X", "n/a": "_"}
     steps = ["written", "known_role", "in_harvest", "in_memory"]
     subs = subs.iloc[np.argsort(subs[steps].all(axis=1).to_numpy(), kind="stable")]
-    counts = changes["status"].value_counts()
+    counts = changes.groupby(["status", "counts_as"], sort=False).size()
     panels: list[tuple[str, list[str], list[str], list[list[str]]]] = [
         ("", ["Checks"], list(checks), [[check.status for check in checks.values()]])
     ]
@@ -182,9 +181,9 @@ def wave_trail(subs: pd.DataFrame, changes: pd.DataFrame, checks: Mapping[str, C
         axes.grid(axis="y")
     if len(counts):
         axes = column[-1, 0]
-        colours = [theme.STATUS[CHANGE_STATUS[name]] for name in counts.index]
+        colours = [theme.STATUS[counts_as] for _, counts_as in counts.index]
         axes.bar_label(axes.barh(range(len(counts)), counts, 0.7, color=colours), fmt="{:,.0f}", padding=3)
-        _name_rows(axes, counts.index.tolist())
+        _name_rows(axes, [status for status, _ in counts.index])
         axes.set(xlabel="Files changed outside the wave folder", xticks=[], xlim=(0, 1.15 * counts.max()))
     figure.legend(*column[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
@@ -233,7 +232,7 @@ def _name_rows(axes: Axes, names: list[str]) -> None:
 
 def _tail(path: str, width: int = 40) -> str:
     """Paths differ at their ends."""
-    short = path.removeprefix(".claude/").removeprefix("agent-memory/")
+    short = path.removeprefix(".claude/agent-memory/")
     return short if len(short) <= width else "…" + short[1 - width :]
 
 

@@ -131,7 +131,10 @@ def _log(repo: Path, commit: str, pathspecs: list[str]) -> list[_Commit]:
 
 
 class _Replay(GitTree):
-    """A tree that moves through the history, and remembers which paths it was asked about."""
+    """A tree that moves through the history, and remembers which files were looked for.
+
+    A folder lists every name that it ever held, so a loader looks for its files before they are there.
+    """
 
     def __init__(self, blobs: Blobs, log: list[_Commit]) -> None:
         self.versions: dict[str, list[str]] = defaultdict(list)
@@ -144,8 +147,7 @@ class _Replay(GitTree):
                     self.versions[path].append(object_id)
         blobs.fetch(dict(links))
         super().__init__(blobs, {}, {*self.versions, *(path for _, path in links)})
-        self.probed: set[str] = set()
-        self.listed: tuple[str, ...] = ()
+        self.sought: set[str] = set()
         self.fetched: set[str] = set()
 
     def apply(self, path: str, mode: str, object_id: str) -> tuple[str, str] | None:
@@ -155,14 +157,9 @@ class _Replay(GitTree):
             self.entries[path] = mode, object_id
         return old
 
-    def link(self, path: str) -> str | None:
-        self.probed.add(path)
-        return super().link(path)
-
-    def under(self, real: str) -> list[str]:
-        if not f"{real}/".startswith(self.listed):
-            self.listed += (f"{real}/",)
-        return super().under(real)
+    def is_file(self, real: str) -> bool:
+        self.sought.add(real)
+        return super().is_file(real)
 
     def prefetch(self, paths: Iterable[str]) -> None:
         """Every version at once, so git is called for each new hot file at most, never for each commit."""
@@ -214,6 +211,11 @@ def _matching(
     return points, weights | {real: weigh(object_id) for real, object_id in targets.items()}
 
 
+def _leads_to(data: bytes) -> tuple[list[str], bool]:
+    """All that an instruction file's text has to do with which files load."""
+    return [each.target for each in references.imports(data)], references.is_scoped(data)
+
+
 class _Startup:
     """Follows what a loader reads. It looks for the files again only when the set may have changed."""
 
@@ -224,6 +226,7 @@ class _Startup:
         self.shared: dict[str, int] = {}
         self.memories: dict[str, int] = {}
         self.agents: set[str] = set()
+        self.other_agents: set[str] = set()  # the memory files that `agent` leaves out
 
     def replay(self, log: list[_Commit]) -> tuple[list[_Point], dict[str, int]]:
         tree = self.tree
@@ -234,9 +237,11 @@ class _Startup:
             edited, search = [], False
             for path, mode, object_id in commit.changes:
                 old = tree.apply(path, mode, object_id)
-                if old and old[0] == mode != LINK and self._keeps_the_set(path, old[1]):
+                if mode == LINK or (old and old[0] == LINK):
+                    search = True
+                elif old and old[0] == mode and self._keeps_the_set(path, old[1]):
                     edited += [path] if path in self.sources else []
-                elif path in tree.probed or path.startswith(tree.listed):
+                elif path in tree.sought:
                     search = True
             if search:
                 before = {(source.path, real) for real, source in self.sources.items()}
@@ -258,18 +263,18 @@ class _Startup:
         """Whether an edit in place leaves the same files hot, and the others' sizes as they were."""
         source = self.sources.get(path)
         if source is None or source.rule.shared_cap:
-            return path not in self.tree.fetched
+            return path in self.other_agents or path not in self.tree.fetched
         if source.importers is None:
             return True
         old, new = self.tree.blobs.contents[old_id], self.tree.read(path)
-        return references.imports(old) == references.imports(new) and references.is_scoped(
-            old
-        ) == references.is_scoped(new)
+        return _leads_to(old) == _leads_to(new)
 
     def _search(self) -> None:
         found = loaders.at_start(self.tree, self.loader, self.folder)
         self.agents.update(each.agent for each in found if each.agent)
-        found = [each for each in found if not (self.agent and each.agent) or each.agent == self.agent]
+        if self.agent:
+            self.other_agents = {each.real for each in found if each.agent not in (None, self.agent)}
+            found = [each for each in found if each.real not in self.other_agents]
         self.sources = {each.real: each for each in found}
         self.shared, self.memories = {}, {}
         if self.loader.rule.shared_cap:

@@ -45,12 +45,20 @@ def _missing(tree: Tree, path: str | None) -> str:
     return "outside" if path is None or tree.resolve(path) is None else "unresolved"
 
 
+def _row(line: int, kind: str, target: str, status: str) -> _Row:
+    """A path from the root of someone's machine is cut to its last name, since reports get passed on."""
+    is_private = status == "outside" and target.startswith("/")
+    return line, kind, f"…/{posixpath.basename(target)}" if is_private else target, status
+
+
 def _links(tree: Tree, file: MemoryFile) -> Iterator[_Row]:
-    for line, target in references.links(file.data):
+    for line, target in references.links(file.document):
         path = loaders.beside(file.source.real, target)
         # A code host reads a leading slash as the top of the repository.
         found = tree.exists(path or target) or tree.exists(_LINE_SUFFIX.sub("", path or target))
-        yield line, "link", target, "resolved" if found else _missing(tree, path)
+        if not found and path is None and _starts_in_a_folder(tree, "", target.removeprefix("/")):
+            path = target
+        yield _row(line, "link", target, "resolved" if found else _missing(tree, path))
 
 
 def _imports(tree: Tree, file: MemoryFile, loaded: set[str]) -> Iterator[_Row]:
@@ -68,12 +76,12 @@ def _imports(tree: Tree, file: MemoryFile, loaded: set[str]) -> Iterator[_Row]:
             status = "mention"
         else:
             status = _missing(tree, path)
-        yield line, "import", target, status
+        yield _row(line, "import", target, status)
 
 
 def _starts_in_a_folder(tree: Tree, real: str, target: str) -> bool:
     first, slash, _ = target.partition("/")
-    return bool(slash) and tree.exists(posixpath.join(posixpath.dirname(real), first))
+    return bool(first and slash) and tree.exists(posixpath.join(posixpath.dirname(real), first))
 
 
 def _substrings(tree: Tree, file: MemoryFile) -> Iterator[_Row]:
@@ -112,11 +120,6 @@ def faults_first(pointers: pd.DataFrame) -> pd.DataFrame:
     return pointers.sort_values("status", key=lambda status: status.map(order.index), kind="stable")
 
 
-def finding(pointers: pd.DataFrame) -> str:
-    count = tally(pointers)
-    return f"{count['resolved']:,} of {counted(count['total'], 'pointer')} resolve." if count["total"] else ""
-
-
 def all_resolve(pointers: pd.DataFrame) -> Check:
     def places(*kinds: str) -> str:
         rows = pointers[pointers["status"].isin(kinds)].itertuples()
@@ -134,10 +137,14 @@ def all_resolve(pointers: pd.DataFrame) -> Check:
         "An import cycle, whose files load once": places("cycle"),
         "Outside the project, and not followed": places("outside"),
     }
-    opening = finding(pointers) or "There is no link, import or quotation to follow."
     count = tally(pointers)
+    opening = f"{count['resolved']:,} of {counted(count['total'], 'pointer')} resolve."
+    sentences = [opening if count["total"] else "There is no link, import or quotation to follow."]
+    sentences += [f"{kind}: {where}." for kind, where in notes.items() if where]
+    if ((pointers["kind"] == "import") & (pointers["status"] == "unresolved")).any():
+        sentences.append("An import starts from the folder of its own file, and runs to the next space.")
     unread = ((pointers["kind"] == "symlink") & (pointers["status"] == "outside")).any()
     return Check(
         "fail" if count["failed"] else "open" if unread else "pass" if count["total"] else "n/a",
-        " ".join([opening, *(f"{kind}: {where}." for kind, where in notes.items() if where)]),
+        " ".join(sentences),
     )

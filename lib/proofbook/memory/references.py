@@ -3,14 +3,17 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
-from markdown_it.token import Token
+from proofbook.base import markdown
 
-from proofbook.base.markdown import inlines, split_front_matter
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 _IMPORT = re.compile(r"(?:^|(?<=\s))@((?:[\w.-]|~/|/)(?:[^\s\\]|\\ )*)")
+# Where these do not occur there is nothing to find, and the slow inline parser is spared.
+_IMPORT_SIGN, _LINK_SIGN = re.compile(r"(?<![^\W_])@"), re.compile(r"\[")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _ELSEWHERE = re.compile(r"[a-z][a-z\d+.-]*:(?!\d+(-\d+)?$)|//|#|$", re.IGNORECASE)
 _PATHS_KEY = re.compile(r"^paths[ \t]*:", re.MULTILINE)
@@ -34,26 +37,28 @@ def imports(data: bytes) -> tuple[Reference, ...]:
 
 @lru_cache(maxsize=512)
 def _imports(data: bytes) -> tuple[Reference, ...]:
-    def targets(token: Token) -> list[str]:
+    def targets(token: "Token") -> list[str]:
         found = _IMPORT.findall(token.content) if token.type == "text" else []
         return [each.partition("#")[0].replace("\\ ", " ") for each in found]
 
-    return tuple(_find(data, "@", targets))
+    return tuple(_find(markdown.parse(data), _IMPORT_SIGN, targets))
 
 
-def links(data: bytes) -> list[Reference]:
+def links(document: markdown.Document) -> list[Reference]:
     """Links and images that name a file: not a web address, and not a place on the same page."""
 
-    def targets(token: Token) -> list[str]:
+    def targets(token: "Token") -> list[str]:
         address = str(token.attrs.get("href") or token.attrs.get("src") or "")
         return [] if _ELSEWHERE.match(address) else [unquote(re.split("[#?]", address)[0])]
 
-    return _find(data, "[", targets)
+    return _find(document, _LINK_SIGN, targets)
 
 
-def _find(data: bytes, sign: str, targets: Callable[[Token], Iterable[str]]) -> list[Reference]:
+def _find(
+    document: markdown.Document, sign: re.Pattern[str], targets: Callable[["Token"], Iterable[str]]
+) -> list[Reference]:
     found = []
-    for first_line, prose in inlines(data.decode("utf-8", "replace"), sign):
+    for first_line, prose in document.inlines(sign):
         row = cursor = 0
         for token in prose.children or []:
             found += [Reference(first_line + row, target) for target in targets(token)]
@@ -73,4 +78,4 @@ def is_scoped(data: bytes) -> bool:
     """Whether a rule file has `paths:`, so that it loads only when the agent opens such a path."""
     if b"---" not in data[:6]:
         return False
-    return bool(_PATHS_KEY.search(split_front_matter(data.decode("utf-8", "replace"))[0]))
+    return bool(_PATHS_KEY.search(markdown.split_front_matter(data.decode("utf-8", "replace"))[0]))

@@ -183,7 +183,7 @@ class Blobs:
 
 
 class GitTree(Tree):
-    """`entries` maps a path to its mode and object id. `names` may hold paths that are not there now."""
+    """`entries` maps a path to its mode and object id. `names` are the paths that folders list."""
 
     def __init__(self, blobs: Blobs, entries: dict[str, tuple[str, str]], names: Iterable[str]) -> None:
         self.blobs, self.entries = blobs, entries
@@ -205,7 +205,7 @@ class GitTree(Tree):
         return self.blobs.contents[self.entries[real][1]]
 
     def under(self, real: str) -> list[str]:
-        return [name for name in _below(self._names, real) if name in self.entries]
+        return _below(self._names, real)
 
     def prefetch(self, paths: Iterable[str]) -> None:
         self.blobs.fetch({self.entries[path][1]: path for path in paths if self.is_file(path)})

@@ -75,19 +75,11 @@ def drift(files: list[MemoryFile], baseline: Mapping[str, Any]) -> pd.DataFrame:
     rows: list[tuple[str | None, int | None, int | None, int | None, str]] = []
     for agent, before in validated(dict[str, NonNegativeInt], baseline, "baseline").items():
         file = memories.pop(agent.casefold(), None)
-        if file is None:
-            rows.append((agent, before, None, None, "missing"))
+        size = len(file.data) if file else None
+        if size is None or not before:
+            rows.append((agent, before, size, None, "missing" if size is None else "placeholder"))
         else:
-            size = len(file.data)
-            rows.append(
-                (
-                    agent,
-                    before,
-                    size,
-                    size - before if before else None,
-                    "measured" if before else "placeholder",
-                )
-            )
+            rows.append((agent, before, size, size - before, "measured"))
     rows += [(file.source.agent, None, len(file.data), None, "no baseline") for file in memories.values()]
     table = pd.DataFrame(rows, columns=["agent", "baseline", "bytes", "drift", "status"])
     return table.astype(dict.fromkeys(["baseline", "bytes", "drift"], "Int64"))
@@ -95,10 +87,13 @@ def drift(files: list[MemoryFile], baseline: Mapping[str, Any]) -> pd.DataFrame:
 
 def drift_sentence(table: pd.DataFrame) -> str:
     count = table["status"].value_counts()
+    agents, zeros = (
+        counted(count.get("measured", 0), "agent"),
+        counted(count.get("placeholder", 0), "placeholder"),
+    )
     return (
-        f"The drift is {table['drift'].sum():+,} bytes over {counted(count.get('measured', 0), 'agent')}. Counted apart: "
-        f"{counted(count.get('placeholder', 0), 'placeholder')} of zero, {count.get('missing', 0):,} with no "
-        f"memory file and {count.get('no baseline', 0):,} with no baseline."
+        f"The drift is {table['drift'].sum():+,} bytes over {agents}. Counted apart: {zeros} of zero, "
+        f"{count.get('missing', 0):,} with no memory file and {count.get('no baseline', 0):,} with no baseline."
     )
 
 
@@ -113,6 +108,8 @@ def duties(cadence: Sequence[Any] | Mapping[str, Any], as_of: Sequence[int | str
     if isinstance(cadence, Mapping):
         cadence = [{"duty": name, **rest} for name, rest in cadence.items()]
     now = dict(_moment(each, "as_of") for each in as_of or ())
+    if len(now) < len(as_of or ()):
+        raise InputError("as_of: give one date, one checkpoint or one of each")
     rows = []
     for each in validated(list[Duty], cadence, "cadence"):
         place = f"cadence, {each.duty}"

@@ -24,6 +24,7 @@ FIRST_WAVE = ".claude/workflows/wave-1"
 MAX_SUB_FILES = 10_000
 
 _SUB = re.compile(r"sub-(.+)-\d+\.md")
+_WORD = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 _CITATION = re.compile(r"(?<![\w.-])(?:([\w.-]+)/)?(sub-[\w.-]{1,200}?-\d+)(?![\w-])")
 
 
@@ -42,7 +43,7 @@ class Wave:
     def name(self) -> str:
         return posixpath.basename(self.folder)
 
-    @property
+    @cached_property
     def subs(self) -> list[str]:
         return _subs(self.waves.get(self.folder, []))
 
@@ -77,14 +78,15 @@ class Wave:
 
     def cited(self, text: bytes, folder: str | None = None) -> set[str]:
         """The sub files that `text` names, less those that it places in another wave."""
-        others = self._wave_names - {posixpath.basename(folder or self.folder)}
+        own = posixpath.basename(folder or self.folder)
         found = _CITATION.findall(text.decode("utf-8", "replace"))
-        return {f"{stem}.md" for parent, stem in found if parent not in others}
+        return {f"{stem}.md" for parent, stem in found if parent == own or parent not in self._wave_names}
 
-    def is_named_in(self, text: bytes) -> bool:
-        return bool(
-            re.search(rb"(?<![\w-])%b(?![\w-])" % re.escape(self.name.encode(errors="replace")), text)
-        )
+    def named_in(self, text: bytes) -> set[str]:
+        """The waves that `text` names."""
+        words = text.decode("utf-8", "replace")
+        is_named = re.search(rf"(?<![\w-]){re.escape(self.name)}(?![\w-])", words)
+        return {*self._wave_names.intersection(_WORD.findall(words)), *([self.name] if is_named else [])}
 
     @cached_property
     def _wave_names(self) -> set[str]:
@@ -155,7 +157,12 @@ def role_of(sub: str) -> str | None:
 def sub_files(wave: Wave, roles: Mapping[str, str]) -> pd.DataFrame:
     """A row for each sub file, with how far it got."""
     in_harvest = wave.cited(wave.on_disk(f"{wave.folder}/{HARVEST}"))
-    in_memory = {role: _remembered(wave, role) for role in set(map(role_of, wave.subs)) if role}
+    elsewhere = {name for folder, names in wave.waves.items() if folder != wave.folder for name in names}
+    in_memory = {
+        role: {name for path in wave.memories.get(role, []) for name in _remembered(wave, path, elsewhere)}
+        for role in set(map(role_of, wave.subs))
+        if role
+    }
     rows = []
     for name in wave.subs:
         role, written = role_of(name) or "", bool(wave.on_disk(f"{wave.folder}/{name}").strip())
@@ -174,20 +181,31 @@ def sub_files(wave: Wave, roles: Mapping[str, str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(columns[3:], bool))
 
 
-def _remembered(wave: Wave, role: str) -> set[str]:
-    """Every wave has a `sub-reviewer-1.md`, so a citation must be new since the base or stand by this wave's name."""
-    elsewhere = {name for folder, names in wave.waves.items() if folder != wave.folder for name in names}
-    found = set()
-    for path in wave.memories.get(role, []):
-        data = wave.on_disk(path)
-        if wave.base:
-            new_lines = Counter(data.split(b"\n")) - Counter(wave.at_base(path).split(b"\n"))
-            found |= wave.cited(b"\n".join(new_lines))
-        else:
-            found |= wave.cited(data) - elsewhere
-        for entry in [data[span.start : span.end] for span in markdown.spans(data)] or data.split(b"\n"):
-            if wave.is_named_in(entry):
-                found |= wave.cited(entry)
+def _remembered(wave: Wave, path: str, elsewhere: set[str]) -> set[str]:
+    """The sub files of this wave that a memory file cites. `elsewhere` are the files of other waves.
+
+    Every wave has a `sub-reviewer-1.md`. So a citation counts when its line or heading names this wave or,
+    where neither names any, when it is new since the base or can mean no other wave's file.
+    """
+    data = wave.on_disk(path)
+    old = Counter(wave.at_base(path).split(b"\n"))
+    headings = {heading.line: heading for heading in markdown.parse(data).headings}
+    found: set[str] = set()
+    section: set[str] = set()
+    depth, section_is_new = 0, False
+    for number, line in enumerate(data.split(b"\n"), 1):
+        is_new = old[line] < 1
+        old[line] -= 1
+        if (heading := headings.get(number)) and ((named := wave.named_in(line)) or heading.level <= depth):
+            section, depth, section_is_new = named, heading.level, is_new
+        if b"sub-" not in line:
+            continue
+        # A line that was appended with no heading of its own is not about the wave of the last old heading.
+        about = wave.named_in(line) | (section if section_is_new or not is_new else section & {wave.name})
+        if wave.name in about:
+            found |= wave.cited(line)
+        elif is_new and not about:
+            found |= wave.cited(line) if wave.base else wave.cited(line) - elsewhere
     return found
 
 
@@ -205,9 +223,9 @@ def scaffold(wave: Wave, subs: pd.DataFrame, roles: Mapping[str, str]) -> Check:
     if not wave.is_named:
         return Check("n/a", "No wave has run.")
     if not wave.tree.is_folder(wave.folder):
-        others = f" There is {listed(sorted(wave.waves))}." * bool(wave.waves)
+        others = f" (there is {listed(sorted(wave.waves), 3)})" * bool(wave.waves)
         return Check(
-            "open", f"There is no folder {wave.folder}: the wave has not run, or its name is wrong.{others}"
+            "open", f"There is no folder {wave.folder}, so the wave has not run or its name is wrong{others}."
         )
     faults = [] if wave.has(PLAN) else [f"{PLAN} is missing"]
     faults += [f"{name} is empty" for name in subs["file"][~subs["written"]]]

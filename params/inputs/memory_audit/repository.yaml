@@ -42,6 +42,7 @@ steps:
             - Left the old code path behind a flag until the next release has been out for a week.
             - Timed the export on the large account, and noted the result in the pull request.
             - Nothing was changed in the schema.
+            - Told support which of the columns have moved.
 
       .claude/agent-memory/implementer/archive/_INDEX.md: |
         - S120, substring:"tax is rounded per line"
@@ -56,7 +57,7 @@ steps:
 
           Ask for the failing test first.
 
-        - first: 160
+        - first: 156
           last: 180
           text: |
             ## S{n} Recurring findings
