@@ -2,13 +2,13 @@
 
 No model is called. The tests need only the files, so run this in an environment of its own:
 
-    pip install openai anthropic inspect-ai
+    pip install openai==3.77.0 anthropic==2.25.0 inspect-ai==0.3.299
     python tests/agents/write_traces.py
 """
 
 import json
-import os
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import anthropic.types as claude
@@ -81,7 +81,7 @@ def openai_trace(variant):
 
 
 def anthropic_trace(variant):
-    messages = [claude.MessageParam(role="user", content=QUESTION)]
+    messages = [claude.UserMessageParam(role="user", content=QUESTION)]
     for calls, usage in script(variant):
         uses = [
             claude.ToolUseBlock(type="tool_use", id=key, name=name, input=json.loads(text))
@@ -108,7 +108,7 @@ def anthropic_trace(variant):
             claude.ToolResultBlockParam(type="tool_result", tool_use_id=key, content=RESULT)
             for key, *_ in calls
         ]
-        messages += [claude.MessageParam(role="user", content=results)] if results else []
+        messages += [claude.UserMessageParam(role="user", content=results)] if results else []
     return messages
 
 
@@ -170,18 +170,15 @@ def inspect_log(variant):
 
 def main():
     # Outside any git repository, whose remote and commit Inspect would record.
-    with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         for variant in ("whole", "invalid", "no_usage"):
-            write_eval_log(inspect_log(variant), FOLDER / f"inspect_{variant}.json", format="json")
-            traces = {"openai": openai_trace(variant)}
+            write_eval_log(inspect_log(variant), "log.json", format="json")
+            traces = {"inspect": json.loads(Path("log.json").read_bytes()), "openai": openai_trace(variant)}
             if variant != "invalid":  # Anthropic's `input` arrives already parsed.
                 traces["anthropic"] = anthropic_trace(variant)
-            for name, messages in traces.items():
-                (FOLDER / f"{name}_{variant}.json").write_text(
-                    json.dumps(messages, indent=1) + "\n", encoding="utf-8"
-                )
-        os.chdir(FOLDER)
+            for name, trace in traces.items():
+                text = json.dumps(trace, separators=(",", ":"))  # Half the size of the indented form.
+                (FOLDER / f"{name}_{variant}.json").write_text(text + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ FILE_PATTERNS = ["*" + "".join(f"[{each}{each.upper()}]" for each in suffix) for
 _NOT_DOCUMENTS = {"index.md", "log.md"}
 _REFERENCE_KEYS = ("reference", "reference_number", "ref", "req_number", "number", "id", "code")
 _TITLE = re.compile(r"^# +(\S.*)", re.MULTILINE)
+_LOOSE_VERDICT = re.compile(r"\btype\b.{0,80}\s{0,80}\bverdict\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -83,11 +84,11 @@ def _document(path: str, text: str) -> Document | None:
     """`None` for a verdict."""
     plain = text.lstrip().replace("\r\n", "\n").replace("\r", "\n")
     header, body = split_front_matter(plain)
-    if not header and plain.startswith("---"):
-        header = plain.partition("\n\n")[0]  # Front matter that was never closed.
     fields = _fields(header)
-    # Where the type cannot be read, the word alone withholds the document: a leaked verdict is the answer.
-    if _is_verdict(fields.get("type")) if fields else "verdict" in header.casefold():
+    if _is_verdict(fields.get("type")):
+        return None
+    # Front matter that is broken, or was never closed, must not serve the agent the answer.
+    if not fields and plain.startswith("---") and _LOOSE_VERDICT.search(header or plain):
         return None
     words = {key: value.strip() for key, value in fields.items() if isinstance(value, str)}
     title = words.get("title") or (heading[1] if (heading := _TITLE.search(body)) else "")

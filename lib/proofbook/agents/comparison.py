@@ -1,18 +1,16 @@
-"""Pairs the runs of two rounds by set and parameters, and measures each change against noise."""
+"""Measures each change between two rounds against noise."""
 
-import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from proofbook.agents import noise
-from proofbook.agents.records import name_of
+from proofbook.agents.pairing import Pair, Runs
+from proofbook.agents.rows import Parameters
 from proofbook.agents.unknowns import UNKNOWN
-from proofbook.base.errors import InputError, unknown
-from proofbook.base.phrases import counted, listed
+from proofbook.base.phrases import counted
 
 BETTER, WORSE, WITHIN_NOISE, NOT_COMPARABLE = "better", "worse", "within noise", "not comparable"
 DIED = "dead on the token cap"
@@ -28,119 +26,7 @@ MEASURES = {
     "tokens": -1,
     "rounds_spent": -1,
 }
-_CHANGE_COLUMNS = [
-    "set",
-    "measure",
-    "before",
-    "after",
-    "difference",
-    "low",
-    "high",
-    "p",
-    "change",
-    "repeats_needed",
-    "note",
-]
-
-Parameters = tuple[tuple[str, str], ...]
-Runs = list[dict[str, Any]]
-
-
-@dataclass(frozen=True)
-class Pair:
-    """Runs of one set in both rounds. They are comparable when there is no `obstacle`."""
-
-    set: str
-    label: str  # the set, with a number when it was run under several parameters
-    parameters: Parameters
-    before: Runs
-    after: Runs
-    obstacle: str = ""
-
-    def values(self, measure: str) -> list[np.ndarray]:
-        """The known values before and after."""
-        return [
-            np.array([run[measure] for run in side if not pd.isna(run[measure])], dtype=float)
-            for side in (self.before, self.after)
-        ]
-
-
-def choose_rounds(runs: pd.DataFrame, before: object = None, after: object = None) -> tuple[str, str]:
-    """The two rounds by name. Of just two, the earlier is taken only where the names prove an order."""
-    rounds = list(dict.fromkeys(runs["round"]))
-    chosen = [None if each is None else name_of(each) for each in (before, after)]
-    for parameter, name in zip(("before", "after"), chosen, strict=True):
-        if name is not None and name not in rounds:
-            raise InputError(f"{parameter}: {unknown('round', name, rounds)}")
-    if len(rounds) == 2 and chosen == [None, None]:
-        if set(rounds) == {"before", "after"}:
-            return "before", "after"
-        if re.sub(r"\d+", "0", rounds[0]) == re.sub(r"\d+", "0", rounds[1]) and _counts_up(rounds):
-            chosen[0] = min(rounds, key=lambda name: [int(part) for part in re.findall(r"\d+", name)])
-    if len(rounds) == 2 and chosen.count(None) == 1:
-        chosen[chosen.index(None)] = next(name for name in rounds if name not in chosen)
-    first, second = chosen
-    if first is None or second is None or first == second:
-        fix = "name two of them as before and after" if len(rounds) > 1 else "add the runs of another"
-        raise InputError(f"the runs hold {counted(len(rounds), 'round')} ({listed(rounds, 10)}); {fix}")
-    return first, second
-
-
-def _counts_up(names: list[str]) -> bool:
-    """One number, or a date that starts with its year. 03/04/2026 could be read two ways."""
-    numbers = re.findall(r"\d+", names[0])
-    return len(numbers) == 1 or len(numbers[0]) == 4
-
-
-def pair_up(runs: pd.DataFrame, before: str, after: str) -> list[Pair]:
-    """A pair for each set and parameters that both rounds ran, and one for what is left of each set."""
-    groups: dict[str, dict[Parameters, tuple[Runs, Runs]]] = defaultdict(
-        lambda: defaultdict(lambda: ([], []))
-    )
-    for run in runs[runs["round"].isin([before, after]) & runs["set"].notna()].to_dict("records"):
-        groups[run["set"]][run["parameters"]][run["round"] == after].append(run)
-    pairs = []
-    for name, variants in groups.items():
-        found = [(parameters, *sides, "") for parameters, sides in variants.items() if all(sides)]
-        left = [[run for sides in variants.values() if not all(sides) for run in sides[at]] for at in (0, 1)]
-        if any(left):
-            compared = [
-                left[at] or [run for sides in variants.values() for run in sides[at]] for at in (0, 1)
-            ]
-            absent = f"no run in round {after if compared[0] else before}"
-            found.append(((), left[0], left[1], _differences(*compared) if all(compared) else absent))
-        pairs += [
-            Pair(name, f"{name} #{number}" if len(found) > 1 else name, *each)
-            for number, each in enumerate(found, 1)
-        ]
-    return pairs
-
-
-def _differences(before: Runs, after: Runs) -> str:
-    sides = [[dict(each) for each in {run["parameters"] for run in side}] for side in (before, after)]
-    named = []
-    for name in sorted({name for side in sides for each in side for name in each}):
-        old, new = (sorted({each.get(name, "not set") for each in side}) for side in sides)
-        if old != new:
-            named.append(f"{name}: {listed(old, 3)} → {listed(new, 3)}")
-    return "; ".join(named) or "the same values of parameters, in other combinations"
-
-
-def pair_table(pairs: list[Pair]) -> pd.DataFrame:
-    rows = [
-        (
-            pair.label,
-            len(pair.before),
-            len(pair.after),
-            not pair.obstacle,
-            pair.obstacle,
-            "; ".join(f"{name}: {value}" for name, value in pair.parameters),
-        )
-        for pair in pairs
-    ]
-    return pd.DataFrame(
-        rows, columns=["set", "runs_before", "runs_after", "comparable", "difference", "shared_parameters"]
-    )
+_VERDICT_COLUMNS = ["p", "change", "repeats_needed", "note"]
 
 
 def changes(pairs: list[Pair]) -> pd.DataFrame:
@@ -154,7 +40,8 @@ def changes(pairs: list[Pair]) -> pd.DataFrame:
             ]
             elsewhere = noise.scatter(repeats)
             rows += [_change(pair, measure, elsewhere) for pair in pairs]
-    frame = pd.DataFrame(rows, columns=_CHANGE_COLUMNS).astype({"repeats_needed": "Int64"})
+    columns = ["set", "measure", "before", "after", "difference", "low", "high"]
+    frame = pd.DataFrame(rows, columns=[*columns, *_VERDICT_COLUMNS]).astype({"repeats_needed": "Int64"})
     order = [WORSE, BETTER, WITHIN_NOISE, NOT_COMPARABLE]
     return frame.sort_values("change", key=lambda column: column.map(order.index), kind="stable")
 
@@ -164,7 +51,7 @@ def _change(pair: Pair, measure: str, elsewhere: float) -> dict[str, Any]:
     row: dict[str, Any] = {"set": pair.label, "measure": measure, "change": NOT_COMPARABLE}
     row |= {name: side.mean() for name, side in (("before", before), ("after", after)) if len(side)}
     if pair.obstacle:
-        return row | {"note": pair.obstacle}
+        return row | {"note": "other parameters" if pair.before and pair.after else pair.obstacle}
     if not (len(before) and len(after)):
         return row | {"note": "unknown in every run of a round"}
     found = noise.difference_of_means(before, after)
@@ -180,7 +67,8 @@ def _change(pair: Pair, measure: str, elsewhere: float) -> dict[str, Any]:
     if found.beyond_noise:
         row["change"] = BETTER if found.value * MEASURES[measure] > 0 else WORSE
         # A run that stops early is quick, cheap and invents little, which is no gain.
-        if row["change"] == BETTER and stopped[1] / len(pair.after) > stopped[0] / len(pair.before):
+        stops_more = stopped[1] / len(pair.after) > stopped[0] / len(pair.before)
+        if row["change"] == BETTER and found.value < 0 and stops_more:
             row["change"] = NOT_COMPARABLE
             notes.append("the gain may come from stopping early")
     else:
@@ -226,17 +114,7 @@ def failures(runs: pd.DataFrame, before: str, after: str) -> pd.DataFrame:
         rows.append(
             (outcome, hits[0], sizes[0], hits[1], sizes[1], found.p, change, needed, "; ".join(notes))
         )
-    columns = [
-        "outcome",
-        "before",
-        "runs_before",
-        "after",
-        "runs_after",
-        "p",
-        "change",
-        "repeats_needed",
-        "note",
-    ]
+    columns = ["outcome", "before", "runs_before", "after", "runs_after", *_VERDICT_COLUMNS]
     return pd.DataFrame(rows, columns=columns).astype({"repeats_needed": "Int64"})
 
 
@@ -280,13 +158,3 @@ def falsification_verdict(run: dict[str, Any]) -> str:
 def _verdicts(runs: Runs) -> str:
     counts = Counter(map(falsification_verdict, runs))
     return ", ".join(f"{count} {verdict}" if len(runs) > 1 else verdict for verdict, count in counts.items())
-
-
-def paired_runs(pairs: list[Pair]) -> pd.DataFrame:
-    """Each run that has a set, with the `label` of its pair and its `side`."""
-    return pd.DataFrame(
-        run | {"label": pair.label, "side": side}
-        for pair in pairs
-        for side, runs in (("before", pair.before), ("after", pair.after))
-        for run in runs
-    )

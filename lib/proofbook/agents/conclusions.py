@@ -8,10 +8,11 @@ from proofbook.agents.comparison import (
     NOT_COMPARABLE,
     WITHIN_NOISE,
     WORSE,
-    Pair,
     falsification_verdict,
 )
-from proofbook.agents.records import COUNTS
+from proofbook.agents.noise import ALPHA
+from proofbook.agents.pairing import Pair
+from proofbook.agents.rows import COUNTS
 from proofbook.agents.unknowns import with_unknowns
 from proofbook.base.findings import Check
 from proofbook.base.phrases import counted, listed, shortened
@@ -48,6 +49,20 @@ def _moved(change: str, changes: pd.DataFrame, failures: pd.DataFrame) -> list[s
     return _named(changes[changes["change"] == change]) + [f"runs {outcome}" for outcome in outcomes]
 
 
+def _tested(changes: pd.DataFrame, failures: pd.DataFrame) -> pd.DataFrame:
+    """The changes that chance could have made look real."""
+    both = pd.concat([changes[["change", "p"]], failures[["change", "p"]]])
+    return both[both["change"].ne(NOT_COMPARABLE) & both["p"].lt(1)]
+
+
+def _could_be_chance(change: str, changes: pd.DataFrame, failures: pd.DataFrame) -> str:
+    """Empty when some change of this kind holds up against the number of tests, by Bonferroni's bound."""
+    tested = _tested(changes, failures)
+    if tested.loc[tested["change"] == change, "p"].lt(ALPHA / len(tested)).any():
+        return ""
+    return f", which among {counted(len(tested), 'test')} could be chance"
+
+
 def check_comparable(pairs: list[Pair], runs: pd.DataFrame) -> Check:
     apart = [
         f"{shortened(pair.label, 30)} ({shortened(pair.obstacle, 80)})" for pair in pairs if pair.obstacle
@@ -65,18 +80,21 @@ def check_comparable(pairs: list[Pair], runs: pd.DataFrame) -> Check:
 def check_gain(changes: pd.DataFrame, failures: pd.DataFrame) -> Check:
     tested = int(changes["change"].ne(NOT_COMPARABLE).sum())
     if better := _moved(BETTER, changes, failures):
-        return Check("pass", f"Better beyond noise: {listed(better)}; of {counted(tested, 'change')} tested.")
+        doubt = _could_be_chance(BETTER, changes, failures)
+        return Check("open" if doubt else "pass", f"Better beyond noise: {listed(better)}{doubt}.")
     if not tested:
         return Check("n/a", "No measure could be compared.")
-    return Check("open", f"Of {counted(tested, 'change')} tested, none is better beyond noise.")
+    return Check("open", f"Of {counted(tested, 'change')} compared, none is better beyond noise.")
 
 
 def check_regression(changes: pd.DataFrame, failures: pd.DataFrame, falsified: pd.DataFrame) -> Check:
     observed = falsified.groupby("observed")["set"].agg(list)
-    worse = _moved(WORSE, changes, failures)
-    worse += [f"the falsification row in {_sets(observed[WORSE])}, as observed"] if WORSE in observed else []
-    if worse:
-        return Check("fail", f"Worse: {listed(worse)}.")
+    if WORSE in observed:
+        found = [f"the falsification row in {_sets(observed[WORSE])}", *_moved(WORSE, changes, failures)]
+        return Check("fail", f"Worse, as observed: {listed(found)}.")
+    if worse := _moved(WORSE, changes, failures):
+        doubt = _could_be_chance(WORSE, changes, failures)
+        return Check("open" if doubt else "fail", f"Worse beyond noise: {listed(worse)}{doubt}.")
     unsure = changes[changes["change"] == WITHIN_NOISE]
     doubts = _named(unsure[unsure["difference"] * unsure["measure"].map(MEASURES) < 0])
     rose = failures["after"] / failures["runs_after"] > failures["before"] / failures["runs_before"]
@@ -153,8 +171,12 @@ def headline(
             f"Of {total:,} sets, only {_sets(names)} {'is' if len(names) == 1 else 'are'} comparable"
         ]
     moved = {change: _moved(change, changes, failures) for change in (WORSE, BETTER)}
-    if beyond := [f"{change}: {listed(found, 3)}" for change, found in moved.items() if found]:
-        sentences.append("Beyond noise, " + "; ".join(beyond))
+    if any(moved.values()):
+        sentences += [
+            f"{change.capitalize()} beyond noise: {listed(found, 3)}{_could_be_chance(change, changes, failures)}"
+            for change, found in moved.items()
+            if found
+        ]
     elif changes["change"].eq(WITHIN_NOISE).any():
         repeats = max(min(len(pair.before), len(pair.after)) for pair in compared)
         tested = changes.loc[changes["change"] == WITHIN_NOISE, "measure"]

@@ -14,6 +14,9 @@ _ALNUM = r"[^\W_\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af]"
 _TOKEN = re.compile(rf"{_ALNUM}+(?:[._-]{_ALNUM}+)*")
 _SHAPE = re.compile(r"[\d_]")
 
+# Characters searched at once. All their matches are held together, and `000` matches at every zero of a hex dump.
+_PIECE = 50_000
+
 
 def count_documents(texts: Iterable[str], codes: Sequence[str]) -> pd.DataFrame:
     """For each code, how many texts hold it as a `token` and as a `substring`, in one pass over them.
@@ -21,17 +24,19 @@ def count_documents(texts: Iterable[str], codes: Sequence[str]) -> pd.DataFrame:
     Matches must overlap: otherwise `12.1` would use up the text in which `12.15` is to be found.
     """
     patterns = list(map(composed, codes))
-    automaton = AhoCorasick(patterns)
+    automaton, longest = AhoCorasick(patterns), max(map(len, patterns), default=0)
     edges = [_edges("".join(mark for mark in "-/:" if mark in code)) for code in patterns]
     tokens, substrings = [0] * len(codes), [0] * len(codes)
     for text in map(composed, texts):
         inside, whole = set(), set()
-        for index, start, end in automaton.find_matches_as_indexes(text, overlapping=True):
-            if index not in whole:
-                inside.add(index)
-                opens, closes = edges[index]
-                if opens.match(text, start) and closes.match(text, end):
-                    whole.add(index)
+        for at in range(0, len(text), _PIECE):
+            piece = text[at : at + _PIECE + longest]
+            for index, start, end in automaton.find_matches_as_indexes(piece, overlapping=True):
+                if index not in whole:
+                    inside.add(index)
+                    opens, closes = edges[index]
+                    if opens.match(text, at + start) and closes.match(text, at + end):
+                        whole.add(index)
         for counts, found in ((tokens, whole), (substrings, inside)):
             for index in found:
                 counts[index] += 1

@@ -98,9 +98,12 @@ def thresholds(verdicts: pd.DataFrame, sweep: pd.DataFrame, total: int, title: s
     # The bins end at the threshold, so that no bar holds codes from both sides of it.
     steps = np.unique([0, *sweep["threshold"], total + 1]) - 0.5
     edges = np.maximum(steps, -0.25)
-    heights = np.histogram(verdicts["documents"], steps)[0]
+    heights = np.histogram(verdicts.loc[verdicts["verdict"] != "too_short", "documents"], steps)[0]
     colours = [RED if start < 0 else BLUE if start < threshold - 1 else ORANGE for start in steps[:-1]]
-    top.bar(edges[:-1], heights, np.diff(edges), align="edge", color=colours, edgecolor="white")
+    bars = top.bar(edges[:-1], heights, np.diff(edges), align="edge", color=colours, edgecolor="white")
+    # Beside thousands of absent codes, the bar of a few inert ones has no height to see.
+    top.bar_label(bars, [shown(int(height)) if height else "" for height in heights], size=8)
+    top.margins(y=0.15)
     top.set_ylabel("Codes in that\nmany documents")
     for name in ("grounded", "inert"):
         bottom.plot(sweep["threshold"], sweep[name], ".-", color=_VERDICT_COLOURS[name])

@@ -1,7 +1,7 @@
 """Verdicts on codes, by how many documents hold them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -143,7 +143,14 @@ def tally(verdicts: pd.DataFrame) -> str:
     return listed(f"{counts[name]:,} {name.replace('_', ' ')}" for name in VERDICTS if name in counts)
 
 
-def headline(verdicts: pd.DataFrame, rule: Rule, total: int) -> str:
+def headline(verdicts: pd.DataFrame, rule: Rule, total: int, others: Iterable[Check]) -> str:
+    """The answer, and then whichever of the `others` failed, since that too turns the verdict red."""
+    return " ".join(
+        [_answer(verdicts, rule, total), *(each.detail for each in others if each.status == "fail")]
+    )
+
+
+def _answer(verdicts: pd.DataFrame, rule: Rule, total: int) -> str:
     documents = counted(total, "document")
     if verdicts.empty:
         return f"No codes were given, so only the navigation of the {documents} was measured."

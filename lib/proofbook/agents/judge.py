@@ -4,14 +4,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from proofbook.agents.codes import distinct_codes
+from proofbook.agents.bundle import composed
+from proofbook.agents.codes import MAX_CODE_CHARACTERS, distinct_codes
 from proofbook.agents.counting import count_documents
 from proofbook.agents.grounding import Rule, ground
 from proofbook.agents.navigator import Navigator, tidy
-from proofbook.agents.records import Key, Proposal, RecordedRun, run_frame
+from proofbook.agents.records import Key, Proposal, RecordedRun
 from proofbook.agents.replay import Replayer
+from proofbook.agents.rows import run_frame
 from proofbook.agents.traces import Trace
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.phrases import counted
@@ -61,8 +64,8 @@ def _against_key(proposals: list[Proposal], key: Key) -> dict[str, Any]:
             for citation in each.citations
             if (citation.citation_scope or "").strip().casefold() == "narrowed"
         ]
-        found = count_documents(map(_folded, words), list(dict.fromkeys(map(_folded, key.concepts))))
-        row["concepts_named"] = int((found["token"] > 0).sum())
+        found = count_documents(map(_folded, words), sorted(set(map(_folded, key.concepts)) - {""}))
+        row["concepts_named"] = int(np.count_nonzero(found["token"]))
     reached = [each for each in proposals if each.verdict != "not_evaluated"]
     expected = {*key.rows, key.falsification} | {each.row for each in proposals}
     unnamed = sum(each.row is None and each.verdict == "not_evaluated" for each in proposals)
@@ -81,8 +84,8 @@ def _folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _codes(proposals: Sequence[Proposal]) -> list[str]:
-    return distinct_codes((code for each in proposals for code in each.codes), "runs")
+def _codes(proposals: Sequence[Proposal]) -> set[str]:
+    return {composed(code.strip()) for each in proposals for code in each.codes} - {""}
 
 
 class _Corpus:
@@ -97,7 +100,11 @@ class _Corpus:
                 )
         documents = navigator.bundle.documents
         proposals = [each for run in runs for each in run.record.proposals or []]
-        verdicts = ground(navigator.bundle.texts, _codes(proposals), Rule())
+        # A passage that an agent gave as a code is not looked for, and so counts as invented.
+        codes = distinct_codes(
+            (code for code in _codes(proposals) if len(code) <= MAX_CODE_CHARACTERS), "runs"
+        )
+        verdicts = ground(navigator.bundle.texts, codes, Rule())
         self._grounded = set(verdicts.loc[verdicts["verdict"] == "grounded", "code"])
         typed = [each for each in documents if each.type == "requirement"]
         self._requirements = {each.path for each in typed or documents}
@@ -106,7 +113,7 @@ class _Corpus:
     def cited(self, proposals: list[Proposal]) -> dict[str, int]:
         made = [each for each in proposals if each.verdict != "not_evaluated"]
         return {
-            "invented_codes": len(set(_codes(proposals)) - self._grounded),
+            "invented_codes": len(_codes(proposals) - self._grounded),
             "no_requirement": sum(
                 self._requirements.isdisjoint(tidy(citation.path) for citation in each.citations)
                 for each in made

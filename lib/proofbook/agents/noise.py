@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
-from scipy.special import gammaln, stdtrit
+from scipy.special import stdtr, stdtrit
 
 from proofbook.base.stats import Z_95, t_quantile
 
@@ -19,7 +19,7 @@ _Z_POWER = NormalDist().inv_cdf(POWER)
 
 @dataclass(frozen=True)
 class Difference:
-    """After less before. It has an interval from the t distribution, a `p` from an exact test, or neither."""
+    """After less before. An exact test gives a `p` without an interval, and single runs give neither."""
 
     value: float
     low: float = math.nan
@@ -28,7 +28,7 @@ class Difference:
 
     @property
     def beyond_noise(self) -> bool:
-        return self.low > 0 or self.high < 0 or self.p < ALPHA
+        return self.p < ALPHA
 
 
 def scatter(samples: list[np.ndarray]) -> float:
@@ -46,7 +46,7 @@ def _variance(sample: np.ndarray) -> float:
 
 
 def difference_of_means(before: np.ndarray, after: np.ndarray) -> Difference:
-    """Welch's interval, or Student's when only one side has repeats that differ."""
+    """Welch's interval, or Student's when one side is a single run."""
     value, spread = float(np.mean(after - before[0]) - np.mean(before - before[0])), scatter([before, after])
     sizes = len(before), len(after)
     if math.isnan(spread):
@@ -61,7 +61,7 @@ def difference_of_means(before: np.ndarray, after: np.ndarray) -> Difference:
     else:
         error, freedom = spread * math.sqrt(1 / sizes[0] + 1 / sizes[1]), sum(sizes) - 2
     half = t_quantile(freedom) * error
-    return Difference(value, value - half, value + half)
+    return Difference(value, value - half, value + half, 2 * float(stdtr(freedom, -abs(value) / error)))
 
 
 def repeats_for_means(difference: float, spread: float) -> int | None:
@@ -82,13 +82,10 @@ def repeats_for_means(difference: float, spread: float) -> int | None:
 
 
 def difference_of_rates(hits_before: int, before: int, hits_after: int, after: int) -> Difference:
-    """Fisher's exact test, two-sided: the chance of every table that is no likelier than this one."""
-    hits = hits_before + hits_after
-    cell = np.arange(max(0, hits - after), min(before, hits) + 1)
-    logs = -sum(gammaln(count + 1) for count in (cell, before - cell, hits - cell, after - hits + cell))
-    weights = np.exp(logs - np.max(logs))
-    observed = weights[hits_before - cell[0]]
-    p = weights[weights <= observed * (1 + 1e-9)].sum() / weights.sum()
+    """By Fisher's exact test, two-sided."""
+    from scipy.stats import fisher_exact  # Half a second, which `grounding` should not pay.
+
+    p = fisher_exact([[hits_before, before - hits_before], [hits_after, after - hits_after]]).pvalue
     return Difference(hits_after / after - hits_before / before, p=float(p))
 
 

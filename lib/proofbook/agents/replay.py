@@ -1,7 +1,8 @@
 """Puts a trace's calls to the navigator again, to see what was served and what was guessed."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import PureWindowsPath
 from typing import Any
@@ -12,10 +13,13 @@ from proofbook.agents.grounding import Rule, ground
 from proofbook.agents.listings import characters
 from proofbook.agents.navigator import Navigator, tidy
 from proofbook.agents.traces import Call, Trace
+from proofbook.agents.unknowns import UNKNOWN
 from proofbook.base.findings import Check
 from proofbook.base.phrases import counted, listed, shortened
 
 _WINDOW = ("filter", "offset", "limit")
+# Tool servers put their own name in front, as in `docs__read_file`.
+_TOOL = re.compile(r"(?<![A-Za-z])(read_dir|read_file)$")
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class Replay:
 
     @property
     def unreadable(self) -> int:
-        return sum(step.outcome == "unknown" for step in self.steps)
+        return sum(step.outcome == UNKNOWN for step in self.steps)
 
     @property
     def doubt(self) -> str:
@@ -73,19 +77,19 @@ class Replayer:
         )
 
     def __call__(self, trace: Trace, stopped: bool = False) -> Replay:
-        for call in trace.calls:
-            if repr(call) not in self._steps:
-                self._steps[repr(call)] = self._step(call)
-        return Replay(tuple(self._steps[repr(call)] for call in trace.calls), trace.is_whole(stopped))
+        return Replay(tuple(map(self._remembered, trace.calls)), trace.is_whole(stopped))
+
+    def _remembered(self, call: Call) -> Step:
+        if (key := repr(call)) not in self._steps:
+            self._steps[key] = self._step(call)
+        return self._steps[key]
 
     def _step(self, call: Call) -> Step:
-        # Tool servers put their own name in front, as in `docs__read_file`.
-        tool = next((name for name in ("read_dir", "read_file") if call.tool.endswith(name)), None)
-        if tool is None:
-            return Step(call.tool, "other_tool" if call.tool else "unknown")
-        given = call.arguments
+        if not (named := _TOOL.search(call.tool)):
+            return Step(call.tool, "other_tool" if call.tool else UNKNOWN)
+        tool, given = named[1], call.arguments
         if given is None or ("path" not in given and (tool == "read_file" or given.keys() - _WINDOW)):
-            return Step(tool, "unknown")
+            return Step(tool, UNKNOWN)
         path = tidy(given.get("path"))
         window = {name: given[name] for name in _WINDOW if name in given}
         if tool == "read_dir":
@@ -106,7 +110,7 @@ def replay_all(traces: Mapping[str, Trace], navigator: Navigator) -> dict[str, R
 
 
 def call_table(replays: Mapping[str, Replay]) -> pd.DataFrame:
-    rows = [(name, *astuple(step)) for name, replay in replays.items() for step in replay.steps]
+    rows = [(name, *vars(step).values()) for name, replay in replays.items() for step in replay.steps]
     frame = pd.DataFrame(rows, columns=["trace", *(field.name for field in fields(Step))], dtype=object)
     return frame.assign(path=frame["path"].map(_public, na_action="ignore")).astype({"characters": "Int64"})
 
@@ -160,7 +164,7 @@ def if_only_opened(
     narrow = ground(texts, list(verdicts["code"]), rule)
     if any(replay.doubt for replay in replays.values()):
         narrow["reason"] += " known to be opened"
-        narrow["verdict"] = narrow["verdict"].replace("absent", "unknown")
+        narrow["verdict"] = narrow["verdict"].replace("absent", UNKNOWN)
     return pd.DataFrame(
         {
             "code": narrow["code"],

@@ -16,6 +16,7 @@ from pydantic_core import from_json
 from proofbook.base.digests import files_under
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_text
+from proofbook.base.phrases import listed
 from proofbook.base.schemas import validated
 
 MAX_TRACE_BYTES = 200_000_000
@@ -26,6 +27,7 @@ Ending = Literal["answered", "unanswered", "truncated"]
 _SUFFIXES = (".json", ".jsonl", ".eval")
 _OUT_OF_TOKENS = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
 _FINAL_TOOLS = {"submit", "finish", "final_answer", "final_result"}
+_ROLES = ("system", "developer", "user", "assistant", "tool")
 _FORMATS = "OpenAI chat messages, Anthropic messages or an Inspect JSON log"
 
 
@@ -122,9 +124,12 @@ class _Message(_Part):
         return message.model_copy(update={"usage": self.usage, "stop_reason": self.choices[0].finish_reason})
 
     @property
+    def blocks(self) -> list[_Block]:
+        return self.content if isinstance(self.content, list) else []
+
+    @property
     def calls(self) -> list[Call]:
-        blocks = self.content if isinstance(self.content, list) else []
-        uses = [_call(block.name, block.input) for block in blocks if block.type == "tool_use"]
+        uses = [_call(block.name, block.input) for block in self.blocks if block.type == "tool_use"]
         return [each.call for each in self.tool_calls or []] + uses
 
 
@@ -187,13 +192,24 @@ def parse_traces(data: Any, source: str | Path, truncated: bool = False) -> list
             _Chat, data if whole else {"messages": data if isinstance(data, list) else [data]}, source
         )
         messages = [message.unwrapped for message in chat.messages]
-        if not truncated and not (messages and all(message.role for message in messages)):
-            raise InputError(f"{source}: not a trace; expected {_FORMATS}, with a role in each message")
+        if not truncated and (fault := _foreign(messages)):
+            raise InputError(f"{source}: {fault}; expected {_FORMATS}")
         trace = _trace(messages)
         traces = [replace(trace, tokens=trace.tokens or _total([chat.usage]))]
     if truncated:
         traces[-1:] = [replace(traces[-1] if traces else _trace([]), tokens=None, ending="truncated")]
     return traces
+
+
+def _foreign(messages: list[_Message]) -> str:
+    """Why these are in none of the formats. Read as one, another format would seem to hold no calls."""
+    if not messages or not all(message.role in _ROLES for message in messages):
+        return f"not a list of messages whose roles are among {listed(_ROLES)}"
+    if not all(block.type for message in messages for block in message.blocks):
+        return "a block of content has no type"
+    if any(message.role == "tool" for message in messages) and not any(each.calls for each in messages):
+        return "holds results of tools, but neither tool_calls nor tool_use"
+    return ""
 
 
 def _parsed(file: Path) -> tuple[Any, bool]:
