@@ -110,7 +110,7 @@ def check_regression(changes: pd.DataFrame, failures: pd.DataFrame, falsified: p
 def check_falsification(runs: pd.DataFrame, after: str) -> Check:
     later = runs[runs["round"] == after]
     if runs["falsification"].isna().all():
-        return Check("n/a", "No run has a falsification row.")
+        return Check("n/a", "No run has a verdict on a falsification row.")
     others = later[later["falsification"] != "rejected"]
     detail = f"Rejected in {len(later) - len(others):,} of {counted(len(later), 'run')} of round {after}"
     if others.empty:

@@ -46,7 +46,11 @@ def _variance(sample: np.ndarray) -> float:
 
 
 def difference_of_means(before: np.ndarray, after: np.ndarray) -> Difference:
-    """Welch's interval, or Student's when one side is a single run."""
+    """The more cautious of Student's test and Welch's.
+
+    Student's is misled by unequal scatter. Welch's is misled by two runs that happen to agree:
+    against eight, it calls pure noise a change about one time in ten.
+    """
     value, spread = float(np.mean(after - before[0]) - np.mean(before - before[0])), scatter([before, after])
     sizes = len(before), len(after)
     if math.isnan(spread):
@@ -54,12 +58,17 @@ def difference_of_means(before: np.ndarray, after: np.ndarray) -> Difference:
     if spread == 0:
         # Equal repeats give an interval of no width. Instead: how often would a shuffle split them so?
         return Difference(value, p=min(1.0, 2 / math.comb(sum(sizes), sizes[0])) if value else 1.0)
+    tests = [_t_test(value, spread * math.sqrt(1 / sizes[0] + 1 / sizes[1]), sum(sizes) - 2)]
     if min(sizes) > 1:
         shares = [_variance(side) / len(side) for side in (before, after)]
-        error = math.sqrt(sum(shares))
-        freedom = error**4 / sum(share**2 / (size - 1) for share, size in zip(shares, sizes, strict=True))
-    else:
-        error, freedom = spread * math.sqrt(1 / sizes[0] + 1 / sizes[1]), sum(sizes) - 2
+        freedom = sum(shares) ** 2 / sum(
+            each**2 / (size - 1) for each, size in zip(shares, sizes, strict=True)
+        )
+        tests.append(_t_test(value, math.sqrt(sum(shares)), freedom))
+    return max(tests, key=lambda test: (test.p, test.high))
+
+
+def _t_test(value: float, error: float, freedom: float) -> Difference:
     half = t_quantile(freedom) * error
     return Difference(value, value - half, value + half, 2 * float(stdtr(freedom, -abs(value) / error)))
 
