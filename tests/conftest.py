@@ -1,12 +1,11 @@
 import os
 import subprocess
-import sys
 
 import pytest
 from hypothesis import settings
 
 import proofbook
-from support import SHARED_DATA
+from support import COMMAND, SHARED_DATA
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -43,7 +42,7 @@ def run():
 @pytest.fixture
 def cli():
     def call(*arguments, **options):
-        command = [sys.executable, "-P", "-m", "proofbook", *map(str, arguments)]
+        command = [*COMMAND, *map(str, arguments)]
         return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)
 
     return call

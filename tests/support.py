@@ -3,10 +3,15 @@
 import json
 import os
 import subprocess
+import sys
+import time
 from pathlib import Path
+
+import psutil
 
 PROJECT = Path(__file__).resolve().parents[1]
 SHARED_DATA = PROJECT.parent / "shared" / "data"
+COMMAND = [sys.executable, "-P", "-m", "proofbook"]
 
 
 def write_notebook(path, *cells, parameters=None):
@@ -81,3 +86,30 @@ def snapshot(root):
     return {
         path: (path.read_bytes(), path.stat().st_mtime_ns) for path in Path(root).rglob("*") if path.is_file()
     }
+
+
+def write_study(path="mine.ipynb", *steps, parameters="n: int = 1", headline="f'n is {n}'"):
+    """A user's own study, with `steps` between its opening and closing calls."""
+    opening = "import proofbook as pb\nstudy = pb.Study('mine', globals())"
+    return write_notebook(path, opening, *steps, f"study.finish({headline})", parameters=parameters)
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def findings(folder):
+    """The files that must be byte-identical for the same inputs."""
+    files = [Path(folder, "results.json"), *Path(folder).glob("tables/*")]
+    return {path.name: path.read_bytes() for path in files}

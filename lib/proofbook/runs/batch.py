@@ -35,11 +35,8 @@ class Batch:
 
     @property
     def tally(self) -> str:
-        total, reused, failed = (
-            len(self.outcomes),
-            sum(each.reused for each in self.outcomes),
-            len(self.failures),
-        )
+        total, failed = len(self.outcomes), len(self.failures)
+        reused = sum(each.reused for each in self.outcomes)
         made = f"{total - reused - failed} made, {reused} reused, {failed} could not run"
         return f"{counted(total, 'run')}: {made}. Worst verdict: {self.verdict}."
 
@@ -65,6 +62,9 @@ def run_batch(
             executors.on_cluster(pending, scheduler) if scheduler else executors.locally(pending, at_once)
         )
         with closing(attempts):
-            done |= {outcome.job.key: outcome for outcome in progress(attempts, "Running", len(pending))}
+            for outcome in progress(attempts, "Running", len(pending)):
+                done[outcome.job.key] = outcome
+                if outcome.run and outcome.seen:
+                    reuse.remember(outcome.job, outcome.run, outcome.seen)
     outcomes = [done[job.key] for job in wanted]
     return Batch(outcomes, index.update(outputs, digest_value(str(absolute(file, cwd))), outcomes))

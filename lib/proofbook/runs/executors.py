@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 
 from proofbook.base.errors import InputError, describe
-from proofbook.runs import reuse
 from proofbook.runs.runner import Job, RunFailed, execute
 from proofbook.study.folder import Run
 from proofbook.study.places import Redactor
 from proofbook.study.software import library_digest
+from proofbook.study.stamp import Whereabouts
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
@@ -21,6 +21,7 @@ class Outcome:
     run: Run | None = None
     error: str = ""
     reused: bool = False
+    seen: Whereabouts | None = None  # sent back, since a worker's cache may not be ours
 
 
 def attempt(job: Job, library: str) -> Outcome:
@@ -29,8 +30,7 @@ def attempt(job: Job, library: str) -> Outcome:
         if library != library_digest() or not job.notebook.path.is_file() or not job.outputs.is_dir():
             raise InputError("a worker has another version of proofbook, or does not see the same files")
         run = execute(job)
-        reuse.remember(job, run)
-        return Outcome(job, run)
+        return Outcome(job, run, seen=Whereabouts.recall(run.stamp))
     except (InputError, OSError) as error:
         cause = f"{error.cause} (see {error.kept})" if isinstance(error, RunFailed) else describe(error)
         return Outcome(job, error=Redactor(job.cwd, job.parameters, [job.outputs])(cause))

@@ -5,6 +5,7 @@ import io
 import json
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,113 +23,114 @@ _STATE = ".proofbook-index.json"
 _PAGES = ("index.html", "summary.csv")
 
 
-def _state(outputs: Path) -> dict[str, Any]:
-    return dict(read_json(outputs / _STATE)) if (outputs / _STATE).exists() else {"rows": {}, "written": []}
+@dataclass(frozen=True)
+class _Row:
+    batch: str
+    study: str
+    question: str
+    changed: dict[str, Any]
+    headline: str  # or why it could not run
+    folder: str = ""  # empty when it could not run
+    id: str = ""
+    verdict: str = ""
+    example: bool = False
+    figure: dict[str, str] | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    metrics: dict[str, Any] = field(default_factory=dict)
 
 
 def check_replaceable(outputs: Path) -> None:
     """A page that no batch wrote, or that someone has edited since, is theirs."""
     with locked(outputs / _STATE):
-        written = _state(outputs)["written"]
-        for page in (outputs / name for name in _PAGES):
-            if page.exists() and digest_file(page) not in written:
-                raise InputError(f"{page} is not as a batch wrote it; move it away, or choose another --out")
+        _read_state(outputs)
 
 
 def update(outputs: Path, batch: str, outcomes: Sequence[Outcome]) -> Path:
     """Other batches' rows stay. This batch's earlier failures go, since it has now tried again."""
-    ours = {outcome.job.key: _row(outcome, outputs, batch) for outcome in outcomes}
+    rows = {outcome.job.key: _row(outcome, outputs, batch) for outcome in outcomes}
+    folders = {row.folder for row in rows.values()}
+
+    def stays(row: _Row) -> bool:
+        if not row.folder:
+            return row.batch != batch
+        return row.folder not in folders and (outputs / row.folder / STAMP).is_file()
+
     with locked(outputs / _STATE):
-        state = _state(outputs)
-        folders = {row["folder"] for row in ours.values()}
-        rows = ours | {
-            key: row
-            for key, row in state["rows"].items()
-            if key not in ours
-            and (
-                (outputs / row["folder"] / STAMP).is_file() and row["folder"] not in folders
-                if row["folder"]
-                else row["batch"] != batch
-            )
-        }
-        verdicts = Counter(row["verdict"] for row in rows.values())
-        texts = [
-            pages.page("index.html", rows=list(rows.values()), verdicts=verdicts),
-            _summary(list(rows.values())),
-        ]
+        earlier, present = _read_state(outputs)
+        rows |= {key: row for key, row in earlier.items() if key not in rows and stays(row)}
+        verdicts = Counter(row.verdict or "failed" for row in rows.values())
+        texts = [pages.page("index.html", rows=rows.values(), verdicts=verdicts), _summary([*rows.values()])]
         # The state goes first and knows the old pages too, so that a stop in between leaves them ours.
-        written = [
-            *state["written"][-len(_PAGES) * 2 :],
-            *(digest_bytes(text.encode(errors="backslashreplace")) for text in texts),
-        ]
-        for name, text in zip(
-            (_STATE, *_PAGES),
-            (json.dumps({"format": FORMAT, "rows": rows, "written": written}), *texts),
-            strict=True,
-        ):
+        written = present + [digest_bytes(text.encode(errors="backslashreplace")) for text in texts]
+        state = {
+            "format": FORMAT,
+            "rows": {key: asdict(row) for key, row in rows.items()},
+            "written": written,
+        }
+        for name, text in zip((_STATE, *_PAGES), (json.dumps(state), *texts), strict=True):
             write_text(aside := outputs / ".proofbook-new", text)
             aside.replace(outputs / name)
     return outputs / _PAGES[0]
 
 
-def _row(outcome: Outcome, outputs: Path, batch: str) -> dict[str, Any]:
+def _read_state(outputs: Path) -> tuple[dict[str, _Row], list[str]]:
+    """The rows so far, and the digests of the pages that show them."""
+    file = outputs / _STATE
+    state = read_json(file) if file.exists() else {"format": FORMAT, "rows": {}, "written": []}
+    if state["format"] > FORMAT:
+        raise InputError(f"{file}: written in format {state['format']} by a newer proofbook; upgrade")
+    present = {page: digest_file(page) for name in _PAGES if (page := outputs / name).exists()}
+    for page, digest in present.items():
+        if digest not in state["written"]:
+            raise InputError(f"{page} is not as a batch wrote it; move it away, or choose another --out")
+    return {key: _Row(**row) for key, row in state["rows"].items()}, list(present.values())
+
+
+def _row(outcome: Outcome, outputs: Path, batch: str) -> _Row:
     job, run = outcome.job, outcome.run
-    row = {
-        "batch": batch,
-        "study": job.notebook.name,
-        "question": job.notebook.opening[1],
-        "parameters": job.changed,
-    }
+    row = _Row(batch, job.notebook.name, job.notebook.opening[1], job.changed, outcome.error)
     if not run:
-        return row | {
-            "id": "",
-            "verdict": "failed",
-            "headline": outcome.error,
-            "folder": "",
-            "figure": None,
-            "metrics": {},
-        }
-    return row | {
-        "study": run.stamp.study,
-        "parameters": {name: run.stamp.parameters[name] for name in run.stamp.changed},
-        "id": run.stamp.id,
-        "verdict": run.verdict,
-        "headline": run.headline,
-        "folder": run.folder.relative_to(outputs).as_posix(),
-        "figure": run.results["figure"],
-        "metrics": {name: each["value"] for name, each in run.results["metrics"].items()},
-        "all_parameters": run.stamp.parameters,
-    }
+        return replace(row, parameters=row.changed)
+    return replace(
+        row,
+        study=run.stamp.study,
+        changed={name: run.stamp.parameters[name] for name in run.stamp.changed},
+        headline=run.headline,
+        folder=run.folder.relative_to(outputs).as_posix(),
+        id=run.stamp.id,
+        verdict=run.verdict,
+        example=run.stamp.example,
+        figure=run.results["figure"],
+        parameters=run.stamp.parameters,
+        metrics={name: each["value"] for name, each in run.results["metrics"].items()},
+    )
 
 
-def _summary(rows: list[dict[str, Any]]) -> str:
+def _summary(rows: list[_Row]) -> str:
     """A column for each parameter that any run changed, and for each metric."""
-    varied = dict.fromkeys(name for row in rows for name in row["parameters"])
+    varied = dict.fromkeys(name for row in rows for name in row.changed)
     records = [
-        {name: row[name] for name in ("study", "id")}
-        | {
-            "status": "finished" if row["folder"] else "failed",
-            "verdict": row["verdict"] if row["folder"] else "",
+        {
+            "study": row.study,
+            "id": row.id,
+            "status": "finished" if row.folder else "failed",
+            "verdict": row.verdict,
+            "headline": row.headline,
+            "report": row.folder and f"{row.folder}/report.html",
+            **{f"param.{name}": row.parameters.get(name) for name in varied},
+            **{f"metric.{name}": value for name, value in row.metrics.items()},
         }
-        | {"headline": row["headline"], "report": row["folder"] and f"{row['folder']}/report.html"}
-        | {f"param.{name}": row.get("all_parameters", row["parameters"]).get(name) for name in varied}
-        | {f"metric.{name}": value for name, value in row["metrics"].items()}
         for row in rows
     ]
     text = io.StringIO()
-    writer = csv.DictWriter(
-        text, list(dict.fromkeys(name for each in records for name in each)), lineterminator="\n"
-    )
+    columns = dict.fromkeys(name for record in records for name in record)
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
-    writer.writerows({name: _cell(value) for name, value in each.items()} for each in records)
+    writer.writerows({name: _cell(value) for name, value in record.items()} for record in records)
     return text.getvalue()
 
 
 def _cell(value: Any) -> Any:
-    return (
-        csv_text(value)
-        if isinstance(value, str)
-        else json.dumps(value)
-        if isinstance(value, list | dict)
-        else value
-    )
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return csv_text(value) if isinstance(value, str) else value

@@ -25,11 +25,20 @@ from papermill.parameterize import parameterize_notebook
 from proofbook.base.errors import InputError
 from proofbook.base.phrases import shortened
 from proofbook.base.processes import end_process_tree
-from proofbook.runs.launcher import launcher
+from proofbook.runs.launcher import Launcher
 from proofbook.study.notebook import Notebook
 
 # Failures are reported once, by the caller.
 logging.getLogger("papermill").addHandler(logging.NullHandler())
+
+# The last one makes ipykernel drop the output of subprocesses.
+_NOT_INHERITED = ("PYTHONSTARTUP", "MPLBACKEND", "PYTEST_CURRENT_TEST")
+_KERNEL_OPTIONS = (
+    "--HistoryManager.enabled=False",
+    "--log-level=ERROR",
+    # IPython's own exit() only asks the kernel to stop soon, and lets the next cells race it.
+    "--IPKernelApp.exec_lines=from sys import exit, exit as quit",
+)
 
 
 @dataclass(frozen=True)
@@ -88,6 +97,7 @@ class _Manager(AsyncKernelManager):
 
 
 def execute(
+    launcher: Launcher,
     notebook: Notebook,
     parameters: Mapping[str, Any],
     cwd: Path,
@@ -105,10 +115,8 @@ def execute(
     for name in ("profile", "tmp"):
         (scratch / name).mkdir()
     private = {"IPYTHONDIR": str(scratch / "profile"), "TMPDIR": str(scratch / "tmp")}
-    inherited = {
-        name: value for name, value in os.environ.items() if name not in ("PYTHONSTARTUP", "MPLBACKEND")
-    }
-    arguments = ["-f", manager.connection_file, "--HistoryManager.enabled=False", "--log-level=ERROR"]
+    inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+    arguments = ["-f", manager.connection_file, *_KERNEL_OPTIONS]
     reached: list[int] = []
     failure = None
 
@@ -118,7 +126,7 @@ def execute(
         reached.append(cell_index)
 
     try:
-        manager.process = launcher().start(arguments, cwd, inherited | private | dict(env), modules)
+        manager.process = launcher.start(arguments, cwd, inherited | private | dict(env), modules)
         papermill.execute_notebook(
             document,
             None,
@@ -133,6 +141,8 @@ def execute(
     except papermill.PapermillExecutionError:
         pass  # Worded below, together with the `sys.exit(0)` that papermill takes for success.
     except DeadKernelError:
+        if launcher.is_closed:
+            raise InputError("stopped before it finished") from None
         failure = (
             f"the kernel died in {_place(document, reached[-1])}" if reached else "the kernel did not start"
         )

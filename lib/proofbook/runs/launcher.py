@@ -33,9 +33,14 @@ FRESH_KERNELS = "PROOFBOOK_FRESH_KERNELS"
 _LONGEST_TEMP_FOLDER = 55
 # Not matplotlib_inline: imported before there is a shell, it would drop every figure.
 _PRELOADED = ("ipykernel.kernelapp", "ipykernel.ipkernel", "ipykernel.debugger", "proofbook.study.record")
-# The helper must have one thread when it forks, and a set must iterate alike in every run.
-_HELPER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
-_HELPER_ENVIRONMENT["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # Or importing the debugger prints a warning.
+_HELPER_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",  # The helper must have one thread when it forks.
+    "OMP_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",  # A set must iterate alike in every run.
+    "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # Or importing the debugger prints a warning.
+    # A kernel sets this as it starts, which is too late for a matplotlib that is already imported.
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+}
 _SELF = [sys.executable, "-P", "-m", __spec__.name]
 
 
@@ -60,6 +65,10 @@ class Launcher:
     @property
     def is_alive(self) -> bool:
         return self._helper.poll() is None
+
+    @property
+    def is_closed(self) -> bool:
+        return bool(self._helper.stdin and self._helper.stdin.closed)
 
     def start(
         self, arguments: list[str], cwd: Path, env: Mapping[str, str], modules: Iterable[str]
@@ -181,6 +190,8 @@ def _be_kernel(request: dict[str, Any]) -> None:
     os.environ.clear()
     os.environ.update(request["env"])
     tempfile.tempdir = None
+    # As in any notebook, the user's modules can be imported; but they cannot shadow the standard library.
+    sys.path.insert(next((at for at, each in enumerate(sys.path) if each.endswith("-packages")), 0), "")
     # With a parent handle the kernel ends itself, should the helper be killed too.
     watch = [] if sys.platform == "win32" else [f"--IPKernelApp.parent_handle={os.getppid()}"]
     sys.argv = ["ipykernel", *request["arguments"], *watch]

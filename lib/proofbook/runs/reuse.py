@@ -17,9 +17,9 @@ def _note(job: Job) -> Path:
     return cache_file("finished", digest_value([job.key, job.notebook.digest, str(job.outputs)]))
 
 
-def remember(job: Job, run: Run) -> None:
-    if seen := Whereabouts.recall(run.stamp):
-        _note(job).write_text(json.dumps([str(run.folder), run.stamp.id, seen.paths]), encoding="utf-8")
+def remember(job: Job, run: Run, seen: Whereabouts) -> None:
+    seen.remember(run.stamp)
+    _note(job).write_text(json.dumps([str(run.folder), run.stamp.id, seen.paths]), encoding="utf-8")
 
 
 def finished(job: Job) -> Run | None:

@@ -93,18 +93,18 @@ def execute(job: Job) -> Run:
 
     if job.exact:
         folder.check_replaceable(job.exact, job.force)
-    scratch_root = launcher(job.modules).scratch
+    kernels = launcher(job.modules)
     # Imported only now, so that papermill loads here while the launcher loads pandas.
     from proofbook.runs import kernel, report
 
-    with tempfile.TemporaryDirectory(prefix="", dir=scratch_root, ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(prefix="", dir=kernels.scratch, ignore_cleanup_errors=True) as scratch:
         built = Path(scratch, "run")
         notebook = job.notebook
         brief = Brief(
             str(notebook.path), notebook.digest, notebook.parameters_source, str(built), job.verifying
         )
         env = brief.environment() | ({NO_PROGRESS: "1"} if job.quiet else {})
-        executed = kernel.execute(notebook, job.parameters, job.cwd, Path(scratch), env, job.modules)
+        executed = kernel.execute(kernels, notebook, job.parameters, job.cwd, Path(scratch), env, job.modules)
         failure = executed.failure
         if not failure and not (built / STAMP).exists() and re.search(r"\bStudy\(", notebook.code):
             failure = (
