@@ -138,7 +138,7 @@ import logging, os, sys, warnings
 def score(request):
     print(request); print(request, file=sys.stderr); warnings.warn(str(request)); logging.error(request)
     os.write(1, str(request).encode()); os.system(f"echo {request.latitude}")
-    if os.environ.get("RAISE") and len(request.events) == 3:
+    if os.environ.get("RAISE") and request.latitude == float(os.environ["RAISE"]):
         raise ValueError(f"cannot score {request}")
     return range(len(request.candidates))
 """
@@ -146,10 +146,10 @@ def score(request):
 
 @pytest.mark.parametrize(("raises", "jobs"), [("", 1), ("", 2), ("1", 1)])
 def test_no_output_holds_a_birth_though_the_scorer_prints_or_raises(cli, tmp_path, monkeypatch, raises, jobs):
-    rows = cohort_rows(6, events=4).drop(index=23)
+    rows = cohort_rows(6, events=4)
     write_files(tmp_path / "theirs", {"chatty.py": CHATTY})
     Path("work").mkdir()
-    monkeypatch.setenv("RAISE", raises)
+    monkeypatch.setenv("RAISE", raises and str(rows["latitude"][23]))
     parameters = SMALL | {
         "cohort": str(save(rows).resolve()),
         "scorer": f"{tmp_path}/theirs/chatty.py:score",

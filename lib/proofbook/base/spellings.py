@@ -15,7 +15,7 @@ DateOrder = Literal["day first", "month first"]
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’_])(\d{2,3}\1)*\d{3}")
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?|\.0)?")
+_YEAR_FIRST = re.compile(r"(\d{4})(?:\.0|[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _YEAR_LAST = re.compile(r"(?:(\d\d?)[-/.] ?)?(\d\d?)[-/.] ?(\d{4})")
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? AM)$", re.IGNORECASE)
 _CLOCK = re.compile(r"(\d\d?)[:.h](\d\d)(?::(\d\d))? ?(?:([ap])\.?m\.?)?", re.IGNORECASE)

@@ -1,0 +1,53 @@
+"""What holds for all the shipped studies."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import proofbook as pb
+from proofbook.evidence.gate import gate_file
+from proofbook.runs.catalogue import copy_out
+from proofbook.runs.verify import verify_run
+from support import PROJECT, findings, saved_text
+
+NOTEBOOKS = sorted((PROJECT / "notebooks").glob("*.ipynb"))
+each_notebook = pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+def test_the_gallery_runs_every_example_to_a_report_that_can_be_checked(tmp_path):
+    gallery = pb.run_batch(PROJECT / "params/gallery.batch.yaml")
+    assert not gallery.failures
+    assert sorted(each.job.notebook.path for each in gallery.outcomes) == NOTEBOOKS
+    assert gallery.index.read_text(encoding="utf-8").count("<img ") == len(NOTEBOOKS)
+    for run in (each.run for each in gallery.outcomes):
+        assert verify_run(run.folder)[0] == verify_run(run.report)[0] == 0, run
+        assert gate_file(run.folder / "manifest.json").exit_code == 0, run
+        saved = saved_text(run.folder)
+        assert "This is the bundled example" in saved["report.html"], run
+        assert not re.search(r'(src|href)="(?!data:|#)', saved["report.html"].replace("<a href", "")), run
+        for private in (tmp_path, PROJECT, sys.prefix):
+            assert not [name for name, text in saved.items() if str(private) in text], run
+
+
+@each_notebook
+def test_plain_papermill_gives_what_the_command_gives(notebook, cli):
+    copy_out(Path())
+    arguments = ["-f", f"params/{notebook.stem}.yaml"]
+    papermill = [sys.executable, "-m", "papermill", f"notebooks/{notebook.name}", "out.ipynb", *arguments]
+    subprocess.run(papermill, check=True)
+    (folder,) = Path("outputs").glob("*/*")
+    assert cli("run", notebook.stem, *arguments, "--out", "ours").returncode == 0
+    assert findings(folder) == findings("ours")
+
+
+@each_notebook
+def test_a_notebook_is_stored_clean_and_states_its_limits(notebook):
+    cells = json.loads(notebook.read_bytes())["cells"]
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)
+    page = PROJECT / "docs" / f"{notebook.stem.replace('_', '-')}.md"
+    for path in (notebook, page):
+        assert "## What this cannot tell you" in path.read_text(encoding="utf-8")
