@@ -11,6 +11,8 @@ from proofbook.rectification.events import DOMAINS
 from proofbook.rectification.scorers import built_in
 from timing import Workload
 
+OFFSETS = [0, *(sign * each for each in (3, 5, 8, 10, 15, 20, 30) for sign in (-1, 1))]
+
 
 def invented_births(count: int, seed: int = 0) -> pd.DataFrame:
     random = np.random.default_rng(seed)
@@ -47,9 +49,7 @@ def _cohort(cases: int):
 
 
 def _sweep(parameters: dict) -> object:
-    plan = sweep.Plan.of(
-        [0, *(sign * each for each in (3, 5, 8, 10, 15, 20, 30) for sign in (-1, 1))], [15, 30, 60, 120]
-    )
+    plan = sweep.Plan.of(OFFSETS, [15, 30, 60, 120])
     return sweep.run_sweep(read_cohort(parameters["cohort"]), built_in("dasha"), plan).summary
 
 
@@ -60,9 +60,8 @@ def _holdout(parameters: dict) -> object:
 
 def _audit(parameters: dict) -> object:
     cohort = read_cohort(parameters["cohort"])
-    return audit.protocol_checks(cohort, audit.case_table(cohort, "v5", []), "v5", []), audit.rounding(
-        {"cohort": cohort}
-    )
+    checks = audit.protocol_checks(cohort, audit.case_table(cohort, "v5", []), "v5", [])
+    return checks, audit.rounding({"cohort": cohort})
 
 
 WORKLOADS = {

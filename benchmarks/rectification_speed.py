@@ -1,0 +1,65 @@
+"""The whole `offset-sweep` command against a bare pyswisseph loop, and shuffles against one evaluation.
+
+Usage: rectification_speed.py [BIRTHS.csv]. Without a file of births, 15,567 are invented.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import swisseph as swe
+
+from proofbook import read_cohort, read_table
+from proofbook.rectification import holdout
+from proofbook.rectification.cohorts import Cohort
+from proofbook.rectification.scorers import built_in
+from rectification_workloads import invented_births, write_cohort
+from timing import best_seconds, command
+
+BODIES = (swe.SUN, swe.MOON, swe.MARS, swe.MERCURY, swe.JUPITER, swe.VENUS, swe.SATURN, swe.MEAN_NODE)
+# The loop's cost is the same for every case, so a sample is timed and scaled up.
+SAMPLE_CASES = 400
+
+
+def bare_loop(cohort: Cohort) -> float:
+    """Seconds to compute the 301 charts of each case, and to do nothing with them."""
+    sample = cohort.births.rows(np.linspace(0, len(cohort) - 1, SAMPLE_CASES).astype(int))
+    days = (sample.at(np.arange(-150, 151)).candidates / 86_400 + 2_440_587.5).tolist()
+    places = zip(sample.latitude.tolist(), sample.longitude.tolist(), strict=True)
+    flags = swe.FLG_MOSEPH | swe.FLG_SIDEREAL
+    swe.set_sid_mode(swe.SIDM_LAHIRI)
+
+    def loop() -> None:
+        for candidates, place in zip(days, places, strict=True):
+            for day in candidates:
+                swe.houses_ex(day, *place, b"W", flags)
+                for body in BODIES:
+                    swe.calc_ut(day, body, flags)
+
+    return best_seconds(loop, 1) * len(cohort) / SAMPLE_CASES
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        births = read_table(sys.argv[1]) if sys.argv[1:] else invented_births(15_567)
+        file = write_cohort(folder / "cohort.csv", births, 3)
+        cohort = read_cohort(file)
+        bare = bare_loop(cohort)
+        print(f"bare loop over {len(cohort):,} cases: {bare:.0f} s")
+        for label, jobs in {"default": [], "one process": ["-p", "jobs", 1]}.items():
+            sweep = ("proofbook", "run", "offset-sweep", "-p", "cohort", file, *jobs)
+            seconds, peak = min(command(*sweep, cwd=folder) for _ in range(2))
+            print(
+                f"offset-sweep, {label}: {seconds:.1f} s, {bare / seconds:.0f} times as fast, {peak:.0f} MB"
+            )
+
+        cohort = read_cohort(write_cohort(folder / "holdout.csv", invented_births(1000), 7))
+        once = best_seconds(lambda: holdout.evaluate(cohort, built_in("dasha"), 10))
+        shuffles = best_seconds(lambda: holdout.shuffled(cohort, built_in("dasha"), 10))
+        print(f"one evaluation {once:.2f} s; 199 shuffles {shuffles:.2f} s, {shuffles / once:.1f} times that")
+
+
+if __name__ == "__main__":
+    main()
