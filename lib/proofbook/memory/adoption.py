@@ -70,8 +70,9 @@ def _named(checks: Mapping[str, Check], status: str) -> list[str]:
 
 def finding(wave: Wave, checks: Mapping[str, Check]) -> str:
     """One sentence, without its full stop."""
-    failed, undecided = listed(_named(checks, "fail")), listed(_named(checks, "open"))
-    causes = [f"fails {failed}"] * bool(failed) + [f"leaves {undecided} open"] * bool(undecided)
+    failed, undecided = _named(checks, "fail"), _named(checks, "open")
+    causes = [f"fails {counted(len(failed), 'check')}"] * bool(failed)
+    causes += [f"leaves {counted(len(undecided), 'check')} open"] * bool(undecided)
     outcome = " and ".join(causes) or f"passes {counted(len(_named(checks, 'pass')), 'check')}"
     return f"{wave.name if wave.is_named else 'The set-up'} {outcome}"
 

@@ -1,7 +1,7 @@
 """Sets the points that someone cited beside the whole series."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,7 +40,7 @@ def compare(series: pd.DataFrame, claimed: Claimed | None) -> Comparison:
     by_value = {value: row for row, value in reversed(list(enumerate(values)))}
     cited: dict[int, int] = {}
     unknown = []
-    for label, quoted in _pairs(claimed):
+    for label, quoted in _pairs(claimed, by_label):
         row = _row_of(label, by_label)
         if row is None and quoted is None and re.fullmatch(r"[-\d.,_ ]+", label):
             row = by_value.get(_count(label, label))
@@ -61,9 +61,11 @@ def _status(quoted: int | None, value: int) -> str:
     return "omitted" if quoted is None else "cited" if quoted == value else "misquoted"
 
 
-def _pairs(claimed: Claimed) -> Iterator[tuple[str, int | None]]:
+def _pairs(claimed: Claimed, labels: Container[str]) -> Iterator[tuple[str, int | None]]:
     for entry in [claimed] if isinstance(claimed, Mapping) else claimed:
-        if not isinstance(entry, Mapping):
+        if isinstance(entry, str) and entry.casefold() in labels:  # It may hold a colon of its own.
+            entry = {entry: None}
+        elif not isinstance(entry, Mapping):
             label, *value = re.split(r"\s*[:=]\s*", str(entry).strip(), maxsplit=1)
             entry = {label: value[0] if value else None}
         elif "label" in entry:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -211,6 +211,7 @@ def _matching(
     return points, weights | {real: weigh(object_id) for real, object_id in targets.items()}
 
 
+@lru_cache(maxsize=256)
 def _leads_to(data: bytes) -> tuple[list[str], bool]:
     """All that an instruction file's text has to do with which files load."""
     return [each.target for each in references.imports(data)], references.is_scoped(data)

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 _IMPORT = re.compile(r"(?:^|(?<=\s))@((?:[\w.-]|~/|/)(?:[^\s\\]|\\ )*)")
 # Where these do not occur there is nothing to find, and the slow inline parser is spared.
 _IMPORT_SIGN, _LINK_SIGN = re.compile(r"(?<![^\W_])@"), re.compile(r"\[")
-_BLANK_LINE = re.compile(rb"\n\r?\n")
+# An unindented line after a blank one starts afresh, unless a code fence or an HTML block is still open.
+_FRESH_START = re.compile(r"\n\r?\n(?=\S)|\Z")
+_MAY_MATTER = ("@", "```", "~~~", "<")
 _ELSEWHERE = re.compile(r"[a-z][a-z\d+.-]*:(?!\d+(-\d+)?$)|//|#|$", re.IGNORECASE)
 _PATHS_KEY = re.compile(r"^paths[ \t]*:", re.MULTILINE)
 
@@ -24,24 +26,49 @@ class Reference(NamedTuple):
     target: str
 
 
-def imports(data: bytes) -> tuple[Reference, ...]:
-    """A path runs to the next whitespace, so `@a.md:` imports `a.md:`."""
-    last = data.rfind(b"@")
-    if last < 0:
-        return ()
-    # Nothing after this paragraph bears on the answer, and most edits in a history are down there.
-    end = _BLANK_LINE.search(data, last)
-    in_front_matter = end and data.lstrip(b"\xef\xbb\xbf").startswith(b"---") and b"\n---" not in data[:last]
-    return _imports(data[: end.start()] if end and not in_front_matter else data)
+def imports(data: bytes) -> list[Reference]:
+    """A path runs to the next whitespace, so `@a.md:` imports `a.md:`.
+
+    A history asks this of every version of a file. So the file is parsed in passages, most of which an
+    earlier version had too.
+    """
+    if b"@" not in data:
+        return []
+    text = data.decode("utf-8", "replace")
+    body = markdown.split_front_matter(text)[1]
+    found: list[Reference] = []
+    above, start, retry, last = text.count("\n") - body.count("\n"), 0, 0, body.rfind("@")
+    for edge in _FRESH_START.finditer(body):
+        if start > last:
+            break
+        end, is_final = edge.end(), edge.end() > last
+        if end < retry and not is_final:
+            continue
+        passage = body[start:end]
+        inside, is_open = _passage(passage)
+        if is_open and not is_final:
+            retry = end + len(passage)  # Doubling keeps a long fence from being parsed once a paragraph.
+            continue
+        found += [Reference(above + line, target) for line, target in inside]
+        above, start = above + passage.count("\n"), end
+    return found
 
 
-@lru_cache(maxsize=512)
-def _imports(data: bytes) -> tuple[Reference, ...]:
+@lru_cache(maxsize=4096)
+def _passage(text: str) -> tuple[list[Reference], bool]:
+    """The imports in `text`, and whether it ends inside a block that would swallow a heading."""
+
     def targets(token: "Token") -> list[str]:
         found = _IMPORT.findall(token.content) if token.type == "text" else []
         return [each.partition("#")[0].replace("\\ ", " ") for each in found]
 
-    return tuple(_find(markdown.parse(data), _IMPORT_SIGN, targets))
+    if not any(sign in text for sign in _MAY_MATTER):
+        return [], False
+    # The blank first line keeps an opening rule from being taken for front matter.
+    source = f"\n{text}\n\n# end"
+    document = markdown.parse(source.encode())
+    is_open = not document.headings or document.headings[-1].line <= source.count("\n")
+    return [Reference(line - 1, target) for line, target in _find(document, _IMPORT_SIGN, targets)], is_open
 
 
 def links(document: markdown.Document) -> list[Reference]:

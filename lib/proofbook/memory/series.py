@@ -23,6 +23,7 @@ MAX_TOKENS = 10**12
 
 _ALIASES = {"checkpoint": "label", "measured_headroom": "headroom", "headroom_tokens": "headroom"}
 _ORDER = ["label", "date", "headroom", "step", "step_per_checkpoint", "bytes", "tokens", "source"]
+_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 
 
@@ -55,6 +56,10 @@ def read_points(path: Path) -> pd.DataFrame:
     for line, label, text in zip(table.index, labels, table["headroom"], strict=True):
         if not label:
             raise InputError(f"{path}, line {line}: the label is empty; name the point or remove the row")
+        if _SUMMARY.fullmatch(label):
+            raise InputError(
+                f"{path}, line {line}: {label!r} sums up the points and is not one; remove the row"
+            )
         try:
             values.append(token_count(text))
         except ValueError as error:
