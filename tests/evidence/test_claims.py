@@ -263,6 +263,11 @@ def test_a_malformed_entry_is_named(entry, cause):
         audited(good, good | entry)
 
 
+def test_too_many_claims_are_refused():
+    with pytest.raises(InputError, match="limit of 20,000 entries"):
+        audited(*[{}] * 20_001)
+
+
 def test_one_broken_claim_among_many_is_drawn_and_fails_the_check():
     audit = audited(*[{"claimed": 25_600 + (at == 99), "measure": SIZE} for at in range(100)])
     axes = figures.claim_verdicts(claim_findings.entry_table(audit)).axes[0]

@@ -98,7 +98,7 @@ def test_example_has_one_survivor_which_then_gains_a_witness(run, tmp_path):
         "mutation-table", repo="own/project", mutations="own/mutations.yaml", previous=str(first.folder)
     )
     assert second.table("changes").to_numpy().tolist() == [
-        ["expire-a-second-early", "survived", "killed", True, "test_edge.py::test_edge"]
+        ["expire-a-second-early", "survived", "killed", True, "test_edge"]
     ]
     assert second.verdict == "pass"
     assert not any(str(tmp_path) in text for text in saved_text(second.folder).values())
@@ -165,19 +165,34 @@ def test_children_end_with_a_time_out(tmp_path):
     assert eventually(lambda: is_all_gone(tmp_path / "record"))
 
 
-@pytest.mark.parametrize("red_runs", [(2, 3, 4), (1, 3, 4)], ids=["closing", "opening"])
-def test_a_flaky_test_kills_nothing(red_runs, tmp_path):
-    flaky = (
-        "def test_flaky():\n"
-        f"    with open({str(tmp_path / 'runs')!r}, 'a') as runs:\n"
-        f"        runs.write('x'); assert runs.tell() not in {red_runs}"
+def on_runs(numbers, counter, statement):
+    """A test that executes `statement` in just these runs of the suite, counted from 1."""
+    return (
+        "import os\ndef test_flaky():\n"
+        f"    with open({str(counter)!r}, 'ab', buffering=0) as runs:\n"
+        "        runs.write(b'x')\n"
+        f"        if runs.tell() in {numbers}: {statement}"
     )
-    done = campaign(FLAT | {"test_flaky.py": flaky}, HARMLESS, FATAL)
+
+
+@pytest.mark.parametrize(
+    ("red_runs", "jobs"),
+    [([2, 3, 4], 1), ([1, 3, 4], 1), ([3, 5], 2)],
+    ids=["closing control", "opening control", "second of each pair"],
+)
+def test_a_flaky_test_kills_nothing(red_runs, jobs, tmp_path):
+    flaky = on_runs(red_runs, tmp_path / "runs", "assert False")
+    done = campaign(FLAT | {"test_flaky.py": flaky}, HARMLESS, FATAL, jobs=jobs)
     assert [(trial.outcome, trial.red) for trial in done.trials] == [
         ("survived", ()),
         ("killed", ("test_guard.py::test_limit",)),
     ]
     assert (done.flaky, statuses(done)["controls"]) == (["test_flaky.py::test_flaky"], "open")
+
+
+def test_no_kill_stands_without_a_closing_control(tmp_path):
+    done = campaign(FLAT | {"test_flaky.py": on_runs([3], tmp_path / "runs", "os._exit(0)")}, FATAL)
+    assert (outcomes(done), statuses(done)["controls"]) == (["invalid"], "fail")
 
 
 @pytest.mark.parametrize(
@@ -193,21 +208,26 @@ def test_a_suite_that_is_not_green_is_refused(files, command, cause):
         campaign(FLAT | files, FATAL, command=command)
 
 
-@pytest.mark.parametrize("stop", ["SIGTERM", "SIGKILL"])
-def test_a_stopped_run_leaves_nothing_behind(stop, tmp_path):
+BY_COMMAND = "-m proofbook run mutation-table -p repo repo -p mutations mutations.yaml"
+BY_LIBRARY = """
+from pathlib import Path
+from proofbook.evidence import copies, mutation_runs, mutations
+repo = Path("repo")
+files = copies.project_files(repo)
+mutation_runs.run_mutations(repo, files, mutations.read_mutations(Path("mutations.yaml"), repo, files))
+"""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stop"),
+    [(BY_COMMAND.split(), "SIGTERM"), (BY_COMMAND.split(), "SIGKILL"), (["-c", BY_LIBRARY], "SIGKILL")],
+    ids=["command ended", "command killed", "library killed"],
+)
+def test_a_stopped_run_leaves_nothing_behind(arguments, stop, tmp_path):
     commit("repo", FLAT)
     record, before = tmp_path / "record", snapshot("repo")
-    arguments = [
-        "run",
-        "mutation-table",
-        "-p",
-        "repo",
-        "repo",
-        "-p",
-        "mutations",
-        write_mutations(hanging(record)),
-    ]
-    with subprocess.Popen([sys.executable, "-m", "proofbook", *arguments]) as process:
+    write_mutations(hanging(record))
+    with subprocess.Popen([sys.executable, *arguments]) as process:
         started = eventually(lambda: record.exists() and record.read_text("utf-8").count("\n") == 3)
         process.send_signal(getattr(signal, stop))
     assert started
@@ -276,6 +296,11 @@ def test_any_runner_that_writes_junit_will_do():
 def test_a_bad_mutation_is_refused_before_any_test_runs(edit, cause):
     with pytest.raises(InputError, match=f"mutations.yaml: .*{cause}"):
         campaign(FLAT, FATAL, FATAL | edit, command="no-such-program")
+
+
+def test_too_many_mutations_are_refused():
+    with pytest.raises(InputError, match="limit of 1,000 mutations"):
+        campaign(FLAT, *[FATAL] * 1_001)
 
 
 def test_find_matches_a_file_with_windows_line_endings():

@@ -131,14 +131,14 @@ class Measure(Entry):
 class Claim(Entry):
     id: str = Field(min_length=1)
     kind: Annotated[Literal["claim", "attempt", "rerun"], BeforeValidator(_folded)] = "claim"
-    text: str = ""
+    text: str | None = None
     claimed: Annotated[str, AfterValidator(str.strip)] | None = None
     source: Many[str] = ()
     measure: Many[Measure] = ()
     tolerance: Annotated[str, AfterValidator(check_spelling)] | None = None
     decision: str | None = None
     clock: bool = False
-    against: str = ""
+    against: str | None = None
     files: Many[str] = ()
 
     @property
@@ -183,8 +183,14 @@ class Pin(Entry):
     commit: str | None = None
 
 
+def _not_too_many(entries: Any) -> Any:
+    if isinstance(entries, list) and len(entries) > MAX_CLAIMS:
+        raise ValueError(f"over the limit of {MAX_CLAIMS:,} entries; split the file")
+    return entries
+
+
 class Claims(Entry):
-    claims: list[Claim] = Field(min_length=1, max_length=MAX_CLAIMS)
+    claims: Annotated[list[Claim], BeforeValidator(_not_too_many)] = Field(min_length=1)
     decimal: DecimalMark | None = None
     pin: Pin | None = None
 

@@ -118,7 +118,7 @@ def claim_verdicts(entries: pd.DataFrame) -> Figure:
         f"{(verdicts == 'held').sum():,} of {counted(len(verdicts), *nouns[is_other])} held"
         for is_other, verdicts in groups
     )
-    figure, axes = canvas(f"Measured again, {title}", 1.4 + 0.3 * max(len(rows), 5))
+    figure, axes = canvas(f"Measured again, {title}", 1.7 + 0.3 * max(len(rows), 5))
     columns = ["held", "broke", "circular", "clock", "unmeasured"]
     for at, verdict in enumerate(columns):
         colour, marker = _VERDICTS[verdict]
@@ -131,7 +131,7 @@ def claim_verdicts(entries: pd.DataFrame) -> Figure:
         axes, [_ends(name, 23) for name in rows["id"]], [_change(row) for row in rows.itertuples()]
     )
     remarks.set_ylabel("Claimed → measured", color=GREY)
-    axes.set_xticks(range(5), columns, fontsize=9)
+    axes.set_xticks(range(5), columns, rotation=30, ha="right", rotation_mode="anchor")
     axes.set_xlim(-0.5, 4.5)
     axes.grid(axis="y")
     _note_left_out(figure, (len(rows), len(entries), "row"))
@@ -143,7 +143,9 @@ def _change(row: Any) -> str:
         return label(row.claimed or "", 14)
     if row.kind == "rerun":
         return counted(row.measured, "cell differs", "cells differ")
-    measured = shown(row.measured) + "%" * ("%" in row.claimed)
+    # More digits than a table shows, or a near miss would look like the number claimed.
+    measured = f"{row.measured:,.6g}" if isinstance(row.measured, float) else shown(row.measured)
+    measured += "%" * ("%" in row.claimed)
     return f"{label(row.claimed, 12)} → {label(measured, 13)}"
 
 

@@ -79,6 +79,8 @@ def _layer(row: Number) -> str:
 
 
 def _lift(row: Number) -> str:
+    if row.cap is None:
+        return "a valid cap"
     level = len(row.aligned_by)
     if level == len(PRICES):
         return ""

@@ -6,6 +6,7 @@ What a gate judges (a cap, a digest, a reference) is left untyped here, so that 
 import math
 import re
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,7 +31,8 @@ def _letters(key: str) -> str:
     return re.sub(r"[\W_]", "", key.casefold())
 
 
-def _slip_for(key: str, known: list[str]) -> str | None:
+@lru_cache  # Every row tends to have the same extra keys.
+def _slip_for(key: str, known: tuple[str, ...]) -> str | None:
     """The known key that `key` is a letter or a swap away from. `date` is no slip for `data`."""
     typed = _letters(key)
     for name in known:
@@ -51,7 +53,7 @@ class _Part(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _no_near_miss(cls, data: Any) -> Any:
-        known = list(cls.model_fields)
+        known = tuple(cls.model_fields)
         for key in data if isinstance(data, dict) else ():
             if key not in known and (meant := _slip_for(key, known)):
                 raise ValueError(f"the key {key!r} would be ignored; did you mean {meant!r}?")

@@ -19,7 +19,7 @@ def mutation_table(campaign: Campaign) -> pd.DataFrame:
             "outcome": trial.outcome,
             "red": len(trial.red),
             "single_witness": len(trial.red) == 1,
-            "failing_tests": listed(trial.red, MAX_NAMED_TESTS),
+            "failing_tests": listed((test.split("::", 1)[-1] for test in trial.red), MAX_NAMED_TESTS),
             "note": "; ".join(filter(None, [trial.note, *(f"{name} stayed green" for name in trial.missed)])),
         }
         for trial in campaign.trials

@@ -1,0 +1,65 @@
+"""The gate, a large audit and a table of mutations, each against a baseline timed in the same run."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import evidence_workloads as workloads
+from proofbook.evidence.copies import project_files
+from proofbook.evidence.mutations import read_mutations
+from timing import PROJECT, best_seconds, command
+
+
+def show(what: str, seconds: float, baseline: float, target: str = "") -> None:
+    print(f"{what}: {seconds:.2f} s / {baseline:.2f} s = {seconds / baseline:.2f} {target}".strip())
+
+
+def study(name: str, parameters: dict, folder: Path) -> float:
+    options = [word for pair in parameters.items() for word in ("-p", *pair)]
+    return command("proofbook", "run", name, *options, cwd=folder).seconds
+
+
+def gate(folder: Path) -> None:
+    manifest = PROJECT / "params" / "inputs" / "repro_layers" / "camera_traps.json"
+    gating = min(command("proofbook", "gate", manifest, cwd=folder, ok=(2,)).seconds for _ in range(5))
+    importing = min(command("python", "-c", "import pandas", cwd=folder).seconds for _ in range(5))
+    show("gate / import pandas", gating, importing, "(target: under 1)")
+
+
+def claims(folder: Path) -> None:
+    sizes = [workloads.claims(folder, count) for count in (1_000, 10)]
+    by_command = [min(study("claim-audit", each, folder) for _ in range(2)) for each in sizes]
+    show("1,000 claims / 10, by command", *by_command, "(target: at most 3)")
+    audit = workloads.WORKLOADS["claim-audit"].library
+    show("1,000 claims / 10, by library", *(best_seconds(lambda each=each: audit(each)) for each in sizes))
+
+
+def bare_suites(parameters: dict, folder: Path) -> float:
+    """Two controls and a run for each mutation, edited in place: no copy, canary, JUnit file or report."""
+    repo = Path(parameters["repo"])
+
+    def suite() -> float:
+        return command("python", "-m", "pytest", "--tb=line", repo, cwd=folder, ok=(0, 1)).seconds
+
+    seconds = suite() + suite()
+    for mutation in read_mutations(Path(parameters["mutations"]), repo, project_files(repo)):
+        file = repo / mutation.file
+        source = file.read_bytes()
+        file.write_bytes(mutation.applied_to(source))
+        seconds += suite()
+        file.write_bytes(source)
+    return seconds
+
+
+def mutations(folder: Path) -> None:
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # Or the baseline could run a stale mutant.
+    parameters = workloads.mutations(folder, 20, cases=25)
+    baseline = bare_suites(parameters, folder)
+    table = study("mutation-table", parameters, folder)
+    show("20 mutations by command / 22 bare runs of 1,000 tests", table, baseline, "(target: at most 1.2)")
+
+
+if __name__ == "__main__":
+    for benchmark in (gate, claims, mutations):
+        with tempfile.TemporaryDirectory() as scratch:
+            benchmark(Path(scratch))
