@@ -80,8 +80,8 @@ def test_a_sound_wave_is_verified_twice_over_from_inside_the_repository(run, mon
 def test_the_example_names_its_two_faults(run):
     done = run("wave-audit")
     assert done.headline == (
-        "wave-7 fails 2 checks: notes-on-refunds.md changed outside the wave "
-        "and 1 of 4 sub files is not harvested. Its level is written."
+        "wave-7 fails 2 checks: notes-on-refunds.md changed outside the wave; "
+        "1 of 4 sub files is not harvested. Its level is written."
     )
 
 

@@ -119,11 +119,6 @@ def files_table(files: list[MemoryFile], committed: Mapping[str, bytes] | None =
     return table.drop(columns=[name for name in rare if table[name].isna().all()])
 
 
-def at_start_up(files: pd.DataFrame) -> pd.DataFrame:
-    """The files that every session loads, largest first."""
-    return files[files["loads"] == "start-up"].sort_values("bytes", ascending=False, kind="stable")
-
-
 def lost_headings(files: list[MemoryFile]) -> pd.DataFrame:
     """The headings, of any level, that start in the part of a file that does not load."""
     rows = [

@@ -1,7 +1,9 @@
 """The figures of the three memory studies."""
 
 from collections.abc import Collection, Mapping
+from itertools import accumulate
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
@@ -82,16 +84,17 @@ def steps(series: pd.DataFrame) -> Figure:
     return figure
 
 
-def room_taken(files: pd.DataFrame) -> Figure:
-    """The hot files at the last point, largest first."""
-    top, total = files.head(MOST_ROWS), max(1, files["bytes"].sum())
-    share = top["bytes"].iloc[0] / total
-    title = f"The largest of {counted(len(files), 'hot file')} takes {share:.0%} of {total:,} bytes"
+def room_taken(files: pd.DataFrame, noun: str) -> Figure:
+    """The `bytes` of each `path`, largest first."""
+    top, total = files.nlargest(MOST_ROWS, "bytes"), files["bytes"].sum()
+    share = top["bytes"].iloc[0] / max(1, total)
+    title = f"The largest of {counted(len(files), noun)} takes {share:.0%} of {total:,} bytes"
+    title = title if len(files) > 1 else f"One {noun} takes all {total:,} bytes"
     figure, axes = _rows(title, top["path"].tolist(), len(files))
     axes.bar_label(
         axes.barh(range(len(top)), top["bytes"]), [f"{each:,}" for each in top["bytes"]], padding=3
     )
-    axes.set(xlabel="Bytes loaded", xlim=(0, 1.18 * max(1, top["bytes"].max())))
+    axes.set(xlabel="Bytes", xlim=(0, 1.18 * max(1, top["bytes"].max())))
     axes.xaxis.set(major_formatter=theme.grouped_digits(), major_locator=MaxNLocator(4, integer=True))
     return figure
 
@@ -173,7 +176,8 @@ def wave_trail(subs: pd.DataFrame, changes: pd.DataFrame, checks: Mapping[str, C
             )
         _name_rows(axes, names)
         axes.set_xticks(range(len(columns)), columns, size=9)
-        axes.set(xlim=(-0.5, len(columns) - 0.5), xlabel=heading)
+        axes.set_xlim(-0.5, len(columns) - 0.5)
+        axes.set_xlabel(heading, labelpad=8)
         axes.xaxis.tick_top()
         axes.xaxis.set_label_position("top")
         axes.tick_params(length=0)
@@ -232,8 +236,11 @@ def _name_rows(axes: Axes, names: list[str]) -> None:
 
 def _tail(path: str, width: int = 40) -> str:
     """Paths differ at their ends."""
-    short = path.removeprefix(".claude/agent-memory/")
-    return short if len(short) <= width else "…" + short[1 - width :]
+    short = path.removeprefix(".claude/agent-memory/").replace("/.claude/agent-memory/", "/…/")
+    # A Chinese character is drawn about twice as wide as a Latin one.
+    widths = accumulate(1 + (east_asian_width(each) in "WF") for each in reversed(short))
+    fit = sum(each <= width for each in widths)
+    return short if fit == len(short) else "…" + short[1 - fit :]
 
 
 def _legend(figure: Figure, axes: Axes) -> None:

@@ -49,7 +49,7 @@ def wave_audit(outcome: str, level: str, subs: pd.DataFrame, changes: pd.DataFra
         "harvested": f"{missed:,} of {counted(len(subs), 'sub file')} {_is(missed)} not harvested",
         "counters": "an outside store changed",
     }
-    found = listed(_that_apply(causes, checks))
+    found = "; ".join(_that_apply(causes, checks))
     return f"{outcome}{': ' * bool(found)}{found}. Its level is {level}."
 
 
