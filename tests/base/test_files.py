@@ -88,6 +88,8 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}
     [
         (files.read_yaml, "a: 1\nb: 2\na: 3", "line 3: .*'a' is given twice"),
         (files.read_yaml, "a: [1\nb: 2", "line 2: not valid YAML"),
+        (files.read_yaml, "a:\n\tb: 1", "line 2: .*replace the tab"),
+        (files.read_yaml, "a: 1\nb:\xa02\nc: 3", "replace the non-breaking space"),
         (files.read_yaml, "a: !!python/object/apply:os.getcwd []", "not valid YAML"),
         (files.read_yaml, "[" * 51 + "]" * 51, "limit of 50 levels"),
         (files.read_yaml, LAUGHS, "counting aliases"),
@@ -97,7 +99,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}
         (files.read_json, '{\n"a": 1,}', "line 2"),
         (files.read_json, "[" * 100_000, "nested too deeply"),
     ],
-    ids=range(10),
+    ids=lambda value: str(value)[:20] if isinstance(value, str) else None,
 )
 def test_bad_yaml_and_json_are_refused(read, text, message):
     with pytest.raises(InputError, match=message):

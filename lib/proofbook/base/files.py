@@ -30,6 +30,9 @@ MAX_COLUMNS = 1_000
 MAX_TITLE_ROWS = 50
 SEPARATORS = ",;\t|"
 
+# What breaks YAML and cannot be seen in an editor.
+_UNSEEN = {"\t": "tab", "\xa0": "non-breaking space"}
+
 
 def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
     file = Path(path)
@@ -102,7 +105,11 @@ def parse_yaml(text: str, source: str | Path) -> Any:
         return yaml.load(text, _text_loader())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{source}, line {line}: not valid YAML ({error.problem})") from None
+        near = "".join(text.split("\n")[max(line - 2, 0) : line])
+        hint = next(
+            (f"; replace the {name} with spaces" for sign, name in _UNSEEN.items() if sign in near), ""
+        )
+        raise InputError(f"{source}, line {line}: not valid YAML ({error.problem}){hint}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{source}: not valid YAML ({str(error).splitlines()[0]})") from None
 

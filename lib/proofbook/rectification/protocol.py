@@ -121,7 +121,7 @@ def enter(
     study: str, cohort: Cohort, scorer: Scorer, settings: dict[str, Any], *, verifying: bool = False
 ) -> Look:
     """Puts an evaluation on record before it is made. One that is on record already adds nothing."""
-    objections = _manifest_objections(cohort.manifest)
+    objections = seals.manifest_objections(cohort.manifest)
     seal = seals.find_seal(cohort.path)
     if seal is None:
         return Look(["the cohort is not sealed", *objections])
@@ -146,15 +146,6 @@ def enter(
             0, f"the ledger's first look was another, by {book.entries[1]['evaluation']['study']}"
         )
     return Look(objections, seal, book.ends[number], number)
-
-
-def _manifest_objections(manifest: dict[str, Any]) -> list[str]:
-    status = manifest.get("source_audit_status")
-    seen = manifest.get("truth_hidden_from_ranker") in (False, "false")
-    unaudited = status is not None and not str(status).startswith("passed")
-    return ["the manifest says that the scorer saw the truth"] * seen + [
-        f"its source audit is {status}"
-    ] * unaudited
 
 
 def blindness(look: Look) -> Check:

@@ -94,6 +94,16 @@ def _changed(one: dict[str, Any], other: dict[str, Any]) -> list[str]:
     return sorted(key for key in one.keys() | other.keys() if one.get(key) != other.get(key))
 
 
+def manifest_objections(manifest: dict[str, Any]) -> list[str]:
+    """What a cohort says of itself that rules out a blind evaluation."""
+    objections = []
+    if manifest.get("truth_hidden_from_ranker") in (False, "false"):
+        objections.append("the manifest says that the scorer saw the truth")
+    if (status := manifest.get("source_audit_status")) is not None and not str(status).startswith("passed"):
+        objections.append(f"its source audit is {status}")
+    return objections
+
+
 def check_unsealed(cohort: Path) -> Seal:
     blank = Seal(seal_path(cohort), {})
     for path in (blank.path, blank.ledger_path):
@@ -117,6 +127,14 @@ def write_seal(
         seal.path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8", newline="\n")
         Ledger(seal.ledger_path, [], []).appended({"seal": digest_value(content)})
     return seal
+
+
+def _blind_run(seal: Seal, looks: list[dict[str, Any]]) -> str:
+    if objections := manifest_objections(seal.content["manifest"]):
+        return f"ruled out, because {listed(objections)}"
+    if not looks:
+        return "not run yet"
+    return "spent by another look" if differences(looks[0], seal.evaluation) else "ledger entry 1"
 
 
 def verify_seal(path: Path, inputs: Path | None = None) -> tuple[int, list[str]]:
@@ -149,13 +167,6 @@ def verify_seal(path: Path, inputs: Path | None = None) -> tuple[int, list[str]]
         )
     else:
         code, state = 0, f"intact: the scorer and the cohort are as they were at {since}"
-    blind = (
-        "not run yet"
-        if not looks
-        else "spent by another look"
-        if differences(looks[0], sealed)
-        else "ledger entry 1"
-    )
     facts = {
         "scorer": last["settings"]["scorer"],
         "sealed": sealed["implementation_sha256"],
@@ -163,7 +174,7 @@ def verify_seal(path: Path, inputs: Path | None = None) -> tuple[int, list[str]]
         "present": present.digest if root.is_dir() else "not found",
         "manifest's own": seal.content["manifest"].get("frozen_scoring", {}).get("implementation_sha256"),
         "source audit": seal.content["manifest"].get("source_audit_status", "not stated"),
-        "blind run": blind,
+        "blind run": _blind_run(seal, looks),
         "evaluations": counted(len(looks), "entry", "entries"),
     }
     history = [

@@ -80,4 +80,4 @@ def changes_since(library: str, recorded: Mapping[str, str | None]) -> list[str]
         for name, then in recorded.items()
         if version_of(name) != then
     ]
-    return ["proofbook's source"] * (library != library_digest()) + moved
+    return ["proofbook's source has changed"] * (library != library_digest()) + moved
