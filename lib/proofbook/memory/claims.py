@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -141,7 +142,7 @@ def _judged(points: pd.DataFrame) -> Comparison:
         f"{row.label} is {row.headroom:,}, not {row.claimed:,}."
         for row in span[span["status"] == "misquoted"].itertuples()
     ]
-    detail = " ".join([opening, *wrong[:3], *list(_merged_steps(span))[:3], conclusion])
+    detail = " ".join([opening, *wrong[:3], *islice(_merged_steps(span), 3), conclusion])
     return Comparison(points, Check("fail", detail), f"{opening} {conclusion}")
 
 
