@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from agents_workloads import write_corpus
+from agents_workloads import invented_codes, write_corpus
 from proofbook.agents.bundle import Bundle, composed, load_bundle
 from proofbook.agents.counting import count_documents, shaped_tokens
 from proofbook.agents.grounding import Rule, ground, substring_only
@@ -18,8 +18,8 @@ from timing import best_seconds, command
 CODES = 2000
 
 
-def cited_codes(texts: list[str]) -> list[str]:
-    """Half are identifiers of the corpus, and half are others with their last character lost, as in a slip."""
+def common_codes(texts: list[str]) -> list[str]:
+    """The hard case: identifiers of the corpus, and stumps of others, such as `0000`, that match everywhere."""
     offered = sorted(token for token in shaped_tokens(texts, 4) if len(token) <= 20)
     random.Random(0).shuffle(offered)
     slips = (token[:-1].rstrip("._-") for token in offered[CODES // 2 :])
@@ -35,15 +35,13 @@ def count_by_regex(texts: list[str], code: str) -> int:
     return sum(bool(pattern.search(text, text.find(code))) for text in texts)
 
 
-def counting(texts: list[str], codes: list[str]) -> None:
+def counting(kind: str, texts: list[str], codes: list[str]) -> None:
     holders: dict[str, list[str]] = {}
     plain = best_seconds(
         lambda: holders.update({code: [doc for doc in texts if code in doc] for code in codes}), 1
     )
     ours = best_seconds(lambda: count_documents(texts, codes), 5)
-    print(
-        f"{len(codes):,} codes in {len(texts):,} documents ({sum(map(len, texts)) / 1e6:.1f} million characters)"
-    )
+    print(f"{len(codes):,} {kind}")
     print(
         f"  counted in {ours:.3f} s, against {plain:.1f} s for `code in doc`: {plain / ours:.0f} times as fast"
     )
@@ -83,8 +81,9 @@ def main() -> None:
             write_corpus(corpus, 1500)
         bundle = load_bundle(corpus)
         texts = list(map(composed, bundle.texts))
-        codes = cited_codes(texts)
-        counting(texts, codes)
+        print(f"{len(texts):,} documents, {sum(map(len, texts)) / 1e6:.1f} million characters")
+        counting("clause numbers and cost codes", texts, invented_codes(CODES))
+        counting("identifiers of the corpus and their stumps", texts, codes := common_codes(texts))
         whole_command(bundle, codes, Path(scratch))
 
 

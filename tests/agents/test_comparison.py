@@ -124,6 +124,11 @@ def test_spending_less_by_dying_early_is_no_gain(measure, before, change):
     assert list(found.changes["change"]) == [change]
 
 
+def test_a_gain_that_holds_among_the_finished_runs_survives_one_death():
+    found = compared(rounds([140, 141, 142], [70, 71, 72, 60], end_state=["finished"] * 6 + ["token_cap"]))
+    assert list(found.changes["change"]) == ["better"]
+
+
 def test_an_unknown_value_is_not_averaged_as_zero_and_its_run_stays_in_the_denominator():
     found = compared(rounds([4, None], [4, 4], "invented_codes", end_state=["ok", "token cap", "ok", "ok"]))
     assert list(found.changes.loc[0, ["before", "note"]]) == [

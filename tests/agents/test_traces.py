@@ -175,6 +175,11 @@ def test_the_agents_own_machine_is_not_named(navigator, path):
     assert replay.check_paths(replays).detail == "The agent guessed 1 path: /…/a.md."
 
 
+def test_half_a_character_in_a_models_arguments_can_still_be_written_out(navigator):
+    replays = replayed(navigator, ("read_dir", {"path": "a\ud800", "filter": "\ud800"}))
+    assert replay.call_table(replays).loc[0, ["path", "filter"]].tolist() == ["a\ufffd", "\ufffd"]
+
+
 def test_the_study_shows_unknown_counts_as_unknown(run, navigator):
     result = run("grounding", corpus="corpus", codes=["X-a"], traces=str(FOLDER))
     guesses = result.table("traces").set_index("trace")["distinct_guesses"]

@@ -68,7 +68,7 @@ def _change(pair: Pair, measure: str, elsewhere: float) -> dict[str, Any]:
         row["change"] = BETTER if found.value * MEASURES[measure] > 0 else WORSE
         # A run that stops early is quick, cheap and invents little, which is no gain.
         stops_more = stopped[1] / len(pair.after) > stopped[0] / len(pair.before)
-        if row["change"] == BETTER and found.value < 0 and stops_more:
+        if row["change"] == BETTER and found.value < 0 and stops_more and not _fell(pair.finished, measure):
             row["change"] = NOT_COMPARABLE
             notes.append("the gain may come from stopping early")
     else:
@@ -82,6 +82,14 @@ def _change(pair: Pair, measure: str, elsewhere: float) -> dict[str, Any]:
         needed = noise.repeats_for_means(found.value, spread) or (2 if np.isnan(spread) else None)
         row |= {"change": WITHIN_NOISE, "repeats_needed": _more(needed, len(before), len(after))}
     return row | {"note": "; ".join(notes)}
+
+
+def _fell(pair: Pair, measure: str) -> bool:
+    before, after = pair.values(measure)
+    if not (len(before) and len(after)):
+        return False
+    found = noise.difference_of_means(before, after)
+    return found.beyond_noise and found.value < 0
 
 
 def _more(needed: int | None, *have: int) -> int | None:

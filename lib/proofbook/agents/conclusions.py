@@ -17,6 +17,8 @@ from proofbook.agents.unknowns import with_unknowns
 from proofbook.base.findings import Check
 from proofbook.base.phrases import counted, listed, shortened
 
+_NAMES_CHARACTERS = 50
+
 
 def run_table(runs: pd.DataFrame) -> pd.DataFrame:
     """How each run ended and what it spent. An unfinished run is marked beside its time."""
@@ -36,12 +38,15 @@ def judged_table(runs: pd.DataFrame) -> pd.DataFrame:
     return with_unknowns(table[["run", "round", "set", *counts, "falsification", *note]])
 
 
+def _sets(names: pd.Series | list[str], unit: str = " sets") -> str:
+    """By name where that is short, and otherwise by their number."""
+    named = listed((shortened(name, 40) for name in names), len(names))
+    return named if len(named) <= _NAMES_CHARACTERS else f"{len(names):,}{unit}"
+
+
 def _named(changes: pd.DataFrame) -> list[str]:
-    return [f"{row.measure.replace('_', ' ')} in {shortened(row.set, 30)}" for row in changes.itertuples()]
-
-
-def _sets(names: pd.Series | list[str], most: int = 4) -> str:
-    return listed((shortened(name, 30) for name in names), most)
+    by_measure = changes.groupby("measure", sort=False)["set"]
+    return [f"{measure.replace('_', ' ')} in {_sets(sets)}" for measure, sets in by_measure]
 
 
 def _moved(change: str, changes: pd.DataFrame, failures: pd.DataFrame) -> list[str]:
@@ -65,7 +70,7 @@ def _could_be_chance(change: str, changes: pd.DataFrame, failures: pd.DataFrame)
 
 def check_comparable(pairs: list[Pair], runs: pd.DataFrame) -> Check:
     apart = [
-        f"{shortened(pair.label, 30)} ({shortened(pair.obstacle, 80)})" for pair in pairs if pair.obstacle
+        f"{shortened(pair.label, 40)} ({shortened(pair.obstacle, 80)})" for pair in pairs if pair.obstacle
     ]
     causes = [f"Not comparable: {listed(apart, 3)}."] if apart else []
     if setless := int(runs["set"].isna().sum()):
@@ -99,7 +104,8 @@ def check_regression(changes: pd.DataFrame, failures: pd.DataFrame, falsified: p
     doubts = _named(unsure[unsure["difference"] * unsure["measure"].map(MEASURES) < 0])
     rose = failures["after"] / failures["runs_after"] > failures["before"] / failures["runs_before"]
     doubts += [f"runs {outcome}" for outcome in failures.loc[rose, "outcome"]]
-    doubts += [f"the falsification row in {name}" for name in observed.get("reached less often", [])]
+    if unreached := observed.get("reached less often"):
+        doubts.append(f"the falsification row in {_sets(unreached)}")
     if doubts:
         return Check("open", f"Moved the wrong way, though not shown to be worse: {listed(doubts)}.")
     if changes["change"].eq(NOT_COMPARABLE).all():
@@ -119,7 +125,7 @@ def check_falsification(runs: pd.DataFrame, after: str) -> Check:
         "falsification", key=lambda column: column != "validated", kind="stable"
     )
     names = dict.fromkeys(
-        f"{falsification_verdict(run)} in {shortened(run['set'], 30)}" for run in others.to_dict("records")
+        f"{falsification_verdict(run)} in {shortened(run['set'], 40)}" for run in others.to_dict("records")
     )
     return Check(
         "fail" if others["falsification"].eq("validated").any() else "open", f"{detail}; {listed(names, 3)}."
@@ -154,7 +160,7 @@ def finding_on(changes: pd.DataFrame, measure: str) -> str:
         return f"{which.format(name)} be told from noise"
     counts = rows["change"].value_counts()
     moved = listed(f"{change} in {counts[change]:,}" for change in (WORSE, BETTER) if change in counts)
-    return f"{name.capitalize()} got {moved} of {counted(len(rows), 'comparable set')}"
+    return f"{name.capitalize()} got {moved} of {counted(len(rows), 'set')} that could be judged"
 
 
 def headline(
@@ -167,9 +173,8 @@ def headline(
     elif len(names) == total:
         sentences = [f"{'The one set is' if total == 1 else f'All {total:,} sets are'} comparable"]
     else:
-        sentences = [
-            f"Of {total:,} sets, only {_sets(names)} {'is' if len(names) == 1 else 'are'} comparable"
-        ]
+        which = _sets(names, unit="")
+        sentences = [f"Of {total:,} sets, only {which} {'is' if len(names) == 1 else 'are'} comparable"]
     moved = {change: _moved(change, changes, failures) for change in (WORSE, BETTER)}
     if any(moved.values()):
         sentences += [

@@ -1,21 +1,26 @@
 """In how many documents a code occurs, and what a token is."""
 
 import re
+import string
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 
 import pandas as pd
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from proofbook.agents.bundle import composed
 
 # A letter or a digit, except in Thai, Chinese, Japanese and Korean, which set a code against the next word.
 _ALNUM = r"[^\W_\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af]"
+_ASCII_ALNUM = frozenset(string.ascii_letters + string.digits)
 _TOKEN = re.compile(rf"{_ALNUM}+(?:[._-]{_ALNUM}+)*")
 _SHAPE = re.compile(r"[\d_]")
 
 # Characters searched at once. All their matches are held together, and `000` matches at every zero of a hex dump.
 _PIECE = 50_000
+# A DFA searches twice as fast, but takes up to a kilobyte for each character of the codes.
+_DFA_CHARACTERS = 100_000
 
 
 def count_documents(texts: Iterable[str], codes: Sequence[str]) -> pd.DataFrame:
@@ -24,27 +29,29 @@ def count_documents(texts: Iterable[str], codes: Sequence[str]) -> pd.DataFrame:
     Matches must overlap: otherwise `12.1` would use up the text in which `12.15` is to be found.
     """
     patterns = list(map(composed, codes))
-    automaton, longest = AhoCorasick(patterns), max(map(len, patterns), default=0)
+    lengths = list(map(len, patterns))
+    automaton = AhoCorasick(
+        patterns, implementation=Implementation.DFA if sum(lengths) <= _DFA_CHARACTERS else None
+    )
+    overlap = max(lengths, default=0)
     edges = [_edges("".join(mark for mark in "-/:" if mark in code)) for code in patterns]
-    tokens, substrings = [0] * len(codes), [0] * len(codes)
+    counts: dict[str, Counter[int]] = {"token": Counter(), "substring": Counter()}
     for text in map(composed, texts):
-        inside, whole = set(), set()
+        whole, inside = set(), set()
         for at in range(0, len(text), _PIECE):
-            piece = text[at : at + _PIECE + longest]
+            piece = text[at : at + _PIECE + overlap]
             for index, start, end in automaton.find_matches_as_indexes(piece, overlapping=True):
                 if index not in whole:
                     inside.add(index)
-                    opens, closes = edges[index]
-                    if opens.match(text, at + start) and closes.match(text, at + end):
-                        whole.add(index)
-        for counts, found in ((tokens, whole), (substrings, inside)):
-            for index in found:
-                counts[index] += 1
-    return pd.DataFrame(
-        {"token": tokens, "substring": substrings},
-        index=pd.Index(codes, name="code", dtype=object),
-        dtype=int,
-    )
+                    # Most matches run on into a word or a number, which shows without a regular expression.
+                    if piece[end : end + 1] not in _ASCII_ALNUM:
+                        opens, closes = edges[index]
+                        if opens.match(text, at + start) and closes.match(text, at + end):
+                            whole.add(index)
+        counts["token"].update(whole)
+        counts["substring"].update(inside)
+    columns = {match: [found[index] for index in range(len(codes))] for match, found in counts.items()}
+    return pd.DataFrame(columns, index=pd.Index(codes, name="code", dtype=object), dtype=int)
 
 
 @cache

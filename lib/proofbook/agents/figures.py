@@ -34,7 +34,9 @@ _CHANGE_COLOURS = {WORSE: RED, BETTER: GREEN, WITHIN_NOISE: INK, NOT_COMPARABLE:
 def _rows(title: str, names: list[str], total: int, noun: str, inches: float) -> tuple[Figure, Any]:
     """Axes with a named row for each of `names`, from the top down."""
     figure, axes = canvas(title, height=1.9 + inches * max(len(names), 2))
-    axes.set_yticks(range(len(names)), [label(name, 26) for name in names])
+    # Long names often differ only at their ends, so it is the middle that goes.
+    short = [name if len(name) <= 26 else f"{name[:11]}…{name[-14:]}" for name in names]
+    axes.set_yticks(range(len(names)), list(map(label, short)))
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     if total > len(names):
@@ -131,10 +133,7 @@ def listings(costs: pd.DataFrame, budget: int) -> Figure:
         f"The dearest listing is {costs['windowed'].max():,} characters through the window, "
         f"and {costs['whole'].max():,} whole"
     )
-    names = [
-        "(top)" if name == "." else name if len(name) <= 26 else "…" + name[-25:]
-        for name in drawn["directory"]
-    ]
+    names = ["(top)" if name == "." else name for name in drawn["directory"]]
     figure, axes = _rows(title, names, len(costs), "directories", 0.36)
     rows = np.arange(len(drawn))
     whole = axes.barh(rows - 0.19, drawn["whole"], 0.36, color=PALE, edgecolor=GREY, lw=0.5, label="whole")
@@ -172,9 +171,16 @@ def rounds(points: pd.DataFrame, changes: pd.DataFrame, measure: str, title: str
             clip_on=False,
         )
         handles.append(Line2D([], [], ls="", marker=marker, color=colour, label=f"a run {side}"))
+    if (points.groupby(["row", "side"]).size() > 1).any():
+        # Equal counts cover each other, so the points alone do not show where most runs lie.
+        rows = np.arange(len(drawn))
+        means = pd.concat([drawn["before"], drawn["after"]])
+        handles += axes.plot(
+            means, [*rows - 0.15, *rows + 0.15], "|", color=INK, ms=11, mew=1.4, label="mean"
+        )
     if points["unfinished"].any():
         handles.append(
-            Line2D([], [], ls="", marker="o", color=GREY, mfc="white", label="hollow: left rows unevaluated")
+            Line2D([], [], ls="", marker="o", color=GREY, mfc="white", label="left rows unevaluated")
         )
     axes.hlines(
         np.arange(len(drawn) - 1) + 0.5, 0, 1, transform=axes.get_yaxis_transform(), color=PALE, lw=0.8
@@ -185,7 +191,7 @@ def rounds(points: pd.DataFrame, changes: pd.DataFrame, measure: str, title: str
         for row in drawn.itertuples()
     ]
     _margin(axes, texts, list(drawn["change"].map(_CHANGE_COLOURS)))
-    axes.set_xlim(left=0)
+    axes.set_xlim(left=-0.03 * axes.get_xlim()[1])
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=measure != "wall_seconds"))
     axes.xaxis.set_major_formatter(grouped_digits())
     axes.set_xlabel(

@@ -57,7 +57,7 @@ class Navigator:
             return {"refused": "bad_window", "advice": "Give offset and limit as whole numbers."}
         level = self._levels[folder]
         wanted = "" if filter is None else _folded(str(filter))
-        matches = [each for each in level if self._holds(each, wanted)] if wanted else level
+        matches = [each for each in level if wanted in self._searchable[each]] if wanted else level
         return {
             "total": len(level),
             "total_matches": len(matches),
@@ -85,10 +85,14 @@ class Navigator:
     def document(self, path: str) -> Document | None:
         return self._documents.get(tidy(path))
 
-    def _holds(self, path: str, wanted: str) -> bool:
-        document = self._documents.get(path)
-        fields = [_name(path), document.title, document.reference] if document else [_name(path) + "/"]
-        return any(wanted in _folded(field) for field in fields)
+    @cached_property
+    def _searchable(self) -> dict[str, str]:
+        """What a filter is matched against, for every entry."""
+        folders = {path: _folded(_name(path) + "/") for path in self._levels}
+        return folders | {
+            path: _folded("\0".join([_name(path), document.title, document.reference]))
+            for path, document in self._documents.items()
+        }
 
     def _entry(self, path: str) -> dict[str, Any]:
         name = _name(path)

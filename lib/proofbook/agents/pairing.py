@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,12 @@ class Pair:
     before: Runs
     after: Runs
     obstacle: str = ""
+
+    @property
+    def finished(self) -> "Pair":
+        """Without the runs that left rows unevaluated."""
+        before, after = ([run for run in side if not run["unfinished"]] for side in (self.before, self.after))
+        return replace(self, before=before, after=after)
 
     def values(self, measure: str) -> list[np.ndarray]:
         """The known values before and after."""

@@ -15,7 +15,7 @@ from proofbook.agents.navigator import Navigator, tidy
 from proofbook.agents.traces import Call, Trace
 from proofbook.agents.unknowns import UNKNOWN
 from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, listed, shortened
+from proofbook.base.phrases import counted, listed, printable, shortened
 
 _WINDOW = ("filter", "offset", "limit")
 # Tool servers put their own name in front, as in `docs__read_file`.
@@ -112,13 +112,15 @@ def replay_all(traces: Mapping[str, Trace], navigator: Navigator) -> dict[str, R
 def call_table(replays: Mapping[str, Replay]) -> pd.DataFrame:
     rows = [(name, *vars(step).values()) for name, replay in replays.items() for step in replay.steps]
     frame = pd.DataFrame(rows, columns=["trace", *(field.name for field in fields(Step))], dtype=object)
-    return frame.assign(path=frame["path"].map(_public, na_action="ignore")).astype({"characters": "Int64"})
+    frame["path"] = frame["path"].map(_public, na_action="ignore")
+    frame["filter"] = frame["filter"].map(lambda given: printable(str(given)), na_action="ignore")
+    return frame.astype({"characters": "Int64"})
 
 
 def _public(path: str) -> str:
     """An absolute path names the machine that the agent ran on, so only its last part is shown."""
     parsed = PureWindowsPath(path)  # which also reads forward slashes
-    return f"/…/{parsed.name}" if parsed.anchor and len(parsed.parts) > 2 else path or "."
+    return printable(f"/…/{parsed.name}" if parsed.anchor and len(parsed.parts) > 2 else path or ".")
 
 
 def _counts(replay: Replay) -> dict[str, int]:

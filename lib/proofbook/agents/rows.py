@@ -49,7 +49,7 @@ ALIASES = {
     "run_id": "run",
     "id": "run",
 }
-_NOT_PARAMETERS = {*COLUMNS, "repeat", "date", "time", "cost", "cause"} - {"parameters"}
+_NOT_PARAMETERS = {*COLUMNS, "repeat", "date", "time", "cost", "cause", "comment", "remarks"} - {"parameters"}
 
 
 def _spelling(value: object) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+from pydantic import BaseModel, Field, NonNegativeInt
 from pydantic_core import from_json
 
 from proofbook.base.digests import files_under
@@ -53,8 +53,6 @@ class Trace:
 
 class _Part(BaseModel):
     """The few fields that are read. All are optional, since a file can be cut off anywhere."""
-
-    model_config = ConfigDict(defer_build=True)
 
 
 class _Usage(_Part):
