@@ -6,7 +6,7 @@ from pathlib import Path
 
 import evidence_workloads as workloads
 from proofbook.evidence.copies import project_files
-from proofbook.evidence.mutations import read_mutations
+from proofbook.evidence.mutations import Mutation, read_mutations
 from timing import PROJECT, best_seconds, command
 
 
@@ -34,15 +34,15 @@ def claims(folder: Path) -> None:
     show("1,000 claims / 10, by library", *(best_seconds(lambda each=each: audit(each)) for each in sizes))
 
 
-def bare_suites(parameters: dict, folder: Path) -> float:
-    """Two controls and a run for each mutation, edited in place: no copy, canary, JUnit file or report."""
-    repo = Path(parameters["repo"])
+def suites_in_place(repo: Path, edits: list[Mutation], folder: Path) -> float:
+    """A control and a run for each mutation, with per-test results but no copy, canary or report."""
 
     def suite() -> float:
-        return command("python", "-m", "pytest", "--tb=line", repo, cwd=folder, ok=(0, 1)).seconds
+        options = ("--tb=line", "--junitxml=junit.xml")
+        return command("python", "-m", "pytest", *options, repo, cwd=folder, ok=(0, 1)).seconds
 
-    seconds = suite() + suite()
-    for mutation in read_mutations(Path(parameters["mutations"]), repo, project_files(repo)):
+    seconds = suite()
+    for mutation in edits:
         file = repo / mutation.file
         source = file.read_bytes()
         file.write_bytes(mutation.applied_to(source))
@@ -54,9 +54,13 @@ def bare_suites(parameters: dict, folder: Path) -> float:
 def mutations(folder: Path) -> None:
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # Or the baseline could run a stale mutant.
     parameters = workloads.mutations(folder, 20, cases=25)
-    baseline = bare_suites(parameters, folder)
+    repo = Path(parameters["repo"])
+    edits = read_mutations(Path(parameters["mutations"]), repo, project_files(repo))
+    # Half of the baseline on each side, so that a drift in the machine's load cancels.
+    baseline = suites_in_place(repo, edits[:10], folder)
     table = study("mutation-table", parameters, folder)
-    show("20 mutations by command / 22 bare runs of 1,000 tests", table, baseline, "(target: at most 1.2)")
+    baseline += suites_in_place(repo, edits[10:], folder)
+    show("20 mutations by command / 22 runs of 1,000 tests", table, baseline, "(target: at most 1.2)")
 
 
 if __name__ == "__main__":
