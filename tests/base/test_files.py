@@ -50,7 +50,9 @@ def test_short_texts_keep_their_signs(text):
 
 
 @pytest.mark.parametrize("text", ["é", "Zoë", "José", "Müller – 5 €", "id,name\n1,Renée\n"])
-def test_windows_text_is_not_taken_for_utf16(text):
+@pytest.mark.parametrize("plain_start", [0, 11_000_000])
+def test_windows_text_is_read_however_late_it_shows(text, plain_start):
+    text = "a" * plain_start + text
     assert files.decode(text.encode("cp1252"), "f") == text
 
 

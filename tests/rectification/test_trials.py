@@ -66,5 +66,12 @@ def test_breaking_a_tie_never_looks_at_the_truth():
     assert sum(each["top_1"].item() for each in outcomes) == 1
 
 
+def test_a_tie_favours_no_place_in_the_window():
+    """The truth is in the middle of an offset-0 window. Of 2,100 flat cases, 100 ± 10 should pick each place."""
+    ids, windows = list(map(str, range(2100))), BIRTH.rows(np.zeros(2100, int)).at(window_minutes(0, 10))
+    order = trials.Order.of(np.zeros((2100, 21)), trials.tie_breaks("bench", ids, windows))
+    assert (order.place == 0).sum(axis=1).tolist() == pytest.approx([100] * 21, abs=40)
+
+
 def test_both_ends_are_candidates_whatever_the_step():
     assert window_minutes(2, 5, 4).tolist() == [-3, 1, 5, 7]

@@ -20,11 +20,7 @@ from proofbook.agents.traces import Trace, parse_traces, read_traces
 from proofbook.base.digests import files_under
 from proofbook.base.errors import InputError
 from proofbook.base.files import field_name, read_json, read_yaml
-from proofbook.base.schemas import Entry, validated
-
-
-def _several(value: object) -> object:
-    return [] if value is None else value if isinstance(value, list) else [value]
+from proofbook.base.schemas import Entry, as_list, validated
 
 
 def _text(value: object) -> object:
@@ -32,7 +28,7 @@ def _text(value: object) -> object:
 
 
 Name = Annotated[str, BeforeValidator(lambda value: None if value is None else name_of(value))]
-Texts = Annotated[list[Annotated[str, BeforeValidator(_text)]], BeforeValidator(_several)]
+Texts = Annotated[list[Annotated[str, BeforeValidator(_text)]], BeforeValidator(as_list)]
 
 
 class Citation(Entry):
@@ -45,7 +41,7 @@ class Proposal(Entry):
     row: Name | None = None
     codes: Texts = Field(default_factory=list)
     text: str = ""
-    citations: Annotated[list[Citation], BeforeValidator(_several)] = Field(default_factory=list)
+    citations: Annotated[list[Citation], BeforeValidator(as_list)] = Field(default_factory=list)
     verdict: Annotated[str | None, BeforeValidator(verdict_of)] = None
 
 
@@ -65,7 +61,7 @@ class Key(Entry):
 
     documents: Texts = Field(default_factory=list)
     concepts: Texts = Field(default_factory=list)
-    rows: Annotated[list[Name], BeforeValidator(_several)] = Field(default_factory=list)
+    rows: Annotated[list[Name], BeforeValidator(as_list)] = Field(default_factory=list)
     falsification: Name | None = None
 
 

@@ -52,8 +52,14 @@ def decode(data: bytes, source: str | Path) -> str:
     """Text from bytes saved as UTF-8, UTF-16 or Windows-1252. Line endings are kept, a BOM is not."""
     from charset_normalizer import from_bytes
 
+    # With the threshold off, a match is any strict decoding, so the sample that gets rated can be tiny.
     matches = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=float("inf"), preemptive_behaviour=False
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        threshold=float("inf"),
+        steps=1,
+        chunk_size=16,
+        preemptive_behaviour=False,
     )
     # Not `best()`: nearly any bytes are valid Windows-1252, and it ranks that above UTF-8 for "a → b".
     match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)

@@ -1,7 +1,9 @@
 """Checks parsed files against declared types, and words pydantic's complaints for people."""
 
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
 
@@ -10,6 +12,13 @@ from proofbook.base.files import field_name
 from proofbook.base.phrases import listed
 
 T = TypeVar("T")
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def as_list(value: Any) -> Any:
+    """Where a list belongs, people also write one value, or nothing."""
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 class Entry(BaseModel):
@@ -35,7 +44,7 @@ class Entry(BaseModel):
 def validated(kind: type[T], data: object, source: str | Path) -> T:
     """`data` as `kind`, or an `InputError` that names each place that does not fit, and no value."""
     try:
-        return TypeAdapter(kind).validate_python(data)
+        return cast(T, _adapter(kind).validate_python(data))
     except ValidationError as error:
         raise InputError(f"{source}: {listed(complaints(error), 3)}") from None
 

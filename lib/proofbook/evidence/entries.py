@@ -4,21 +4,18 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from pydantic import BeforeValidator
 
 from proofbook.base.errors import InputError
 from proofbook.base.phrases import listed
+from proofbook.base.schemas import as_list
 
 T = TypeVar("T")
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]  # A list, or one value that stands for a list.
+Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 
 
 def repeated(ids: Iterable[str]) -> list[str]:

@@ -76,7 +76,7 @@ def update(outputs: Path, batch: str, outcomes: Sequence[Outcome]) -> Path:
 def _read_state(outputs: Path) -> tuple[dict[str, _Row], list[str]]:
     """The rows so far, and the digests of the pages that show them."""
     file = outputs / _STATE
-    state = read_json(file) if file.exists() else {"format": FORMAT, "rows": {}, "written": []}
+    state: Any = read_json(file) if file.exists() else {"format": FORMAT, "rows": {}, "written": []}
     if state["format"] > FORMAT:
         raise InputError(f"{file}: written in format {state['format']} by a newer proofbook; upgrade")
     present = {page: digest_file(page) for name in _PAGES if (page := outputs / name).exists()}
