@@ -192,7 +192,7 @@ def test_runs_are_the_same_however_they_were_saved(content):
         ("140.1", "-1", "is negative"),
         ("validated", "validatd", "line 5, column falsification: .*did you mean 'validated'"),
         ("\n2,tunnel", "\n,tunnel", "line 11: the round is empty"),
-        ("\n2,road", "\n1,a" * 20_000 + "\n2,road", "over the limit of 20,000 runs"),
+        ("\n2,road", "\n1,a" * 20_000 + "\n2,road", "over the limit of 20,000 rows"),
         ("\n2,road", "".join(f"\n1,{at}" for at in range(1000)) + "\n2,road", "over the limit of 1,000 sets"),
     ],
     ids=["word", "ambiguous", "negative", "slip", "round", "runs", "sets"],

@@ -116,9 +116,7 @@ _READERS: dict[str, Callable[[str], object]] = {
 
 def read_run_table(path: str | Path) -> pd.DataFrame:
     """Runs that were judged elsewhere. A column that is not a result is a parameter."""
-    table = read_table(path, ["round", "set"], ALIASES)
-    if len(table) > MAX_RUNS:
-        raise InputError(f"{path}: over the limit of {MAX_RUNS:,} runs; split the file")
+    table = read_table(path, ["round", "set"], ALIASES, MAX_RUNS)
     rows: list[dict[str, Any]] = []
     for line, cells in table.to_dict("index").items():
         if not cells["round"]:

@@ -168,12 +168,16 @@ def field_name(text: str) -> str:
 
 
 def read_table(
-    path: str | Path, required: Sequence[str] = (), aliases: Mapping[str, str] | None = None
+    path: str | Path,
+    required: Sequence[str] = (),
+    aliases: Mapping[str, str] | None = None,
+    limit: int = MAX_ROWS,
 ) -> "pd.DataFrame":
     """A delimited file as a frame of trimmed text, indexed by line number.
 
     The header is the first row that holds every `required` column, under any separator; titles
     above it, empty rows and repeats of it are skipped. Column names go through `field_name`, then `aliases`.
+    More than `limit` rows are refused.
     """
     import pandas as pd
 
@@ -211,6 +215,8 @@ def read_table(
                     f"{path}, line {line}: more cells than the header's {width}; "
                     f"put quotes around a value that holds {separator!r}"
                 )
+            if len(body) == limit:
+                raise InputError(f"{path}: over the limit of {limit:,} rows; split the file")
             body[line] = row[:width] + [""] * (width - len(row))
     except csv.Error as error:
         raise InputError(

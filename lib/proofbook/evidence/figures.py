@@ -84,7 +84,7 @@ def layer_ladder(numbers: pd.DataFrame) -> Figure:
             weight="bold",
             annotation_clip=False,
         )
-    _row_labels(axes, names, remarks).set_ylabel("What would lift it one layer", color=GREY)
+    _row_labels(axes, names, remarks).set_ylabel("What would lift it one layer", color=GREY, labelpad=10)
     axes.tick_params(axis="y", labelsize=9)
     axes.hlines(rows.index, 0, rows["level"], color=BLUE, linewidth=3)
     axes.scatter(rows["level"], rows.index, 70, BLUE, zorder=3, label="paid for")
@@ -130,7 +130,7 @@ def claim_verdicts(entries: pd.DataFrame) -> Figure:
     remarks = _row_labels(
         axes, [_ends(name, 23) for name in rows["id"]], [_change(row) for row in rows.itertuples()]
     )
-    remarks.set_ylabel("Claimed → measured", color=GREY)
+    remarks.set_ylabel("Claimed → measured", color=GREY, labelpad=10)
     axes.set_xticks(range(5), columns, rotation=30, ha="right", rotation_mode="anchor")
     axes.set_xlim(-0.5, 4.5)
     axes.grid(axis="y")

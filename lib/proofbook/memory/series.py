@@ -49,9 +49,9 @@ def only_source(**sources: str | None) -> str | None:
 
 def read_points(path: Path) -> pd.DataFrame:
     """A table of `label` and `headroom`, in the order of its checkpoints or dates, or else as written."""
-    table = read_table(path, ["label", "headroom"], _ALIASES)
-    if not 0 < len(table) <= MAX_POINTS:
-        raise InputError(f"{path}: {counted(len(table), 'row')}; a series has from 1 to {MAX_POINTS:,}")
+    table = read_table(path, ["label", "headroom"], _ALIASES, MAX_POINTS)
+    if table.empty:
+        raise InputError(f"{path}: has 0 rows; add a row for each point")
     labels, values = table["label"].tolist(), []
     for line, label, text in zip(table.index, labels, table["headroom"], strict=True):
         if not label:

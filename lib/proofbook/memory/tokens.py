@@ -41,7 +41,7 @@ def token_counter(path: Path) -> Callable[[bytes], int]:
     try:
         from tokenizers import Tokenizer
     except ImportError:
-        raise InputError("tokenizer: this needs an extra; run pip install 'proofbook[tokenizer]'") from None
+        raise InputError('tokenizer needs an extra; install it with pip install ".[tokenizer]"') from None
     try:
         tokenizer = Tokenizer.from_str(read_text(path)).compile()
     except ValueError as error:

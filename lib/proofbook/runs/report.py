@@ -30,11 +30,12 @@ def render(run: Run, opening: tuple[str, str, str], document: dict[str, Any]) ->
     title, question, introduction = opening
     cells = document["cells"]
     opens_with_prose = bool(cells) and cells[0]["cell_type"] == "markdown"
-    blocks = [{"kind": "html", "html": _prose(introduction)}, *_blocks(cells[opens_with_prose:])]
+    blocks = list(_blocks(cells[opens_with_prose:]))
     html = pages.page(
         "report.html",
         title=title,
         question=Markup(_parser().renderInline(question)),
+        introduction=_prose(introduction),
         results=run.results,
         stamp=run.stamp,
         example_note=EXAMPLE_NOTE,
@@ -51,7 +52,11 @@ def _blocks(cells: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for cell in [*cells, {"cell_type": "markdown", "source": ""}]:
         if cell["cell_type"] == "code":
             code.append(cell["source"].strip())
-            yield from filter(None, map(_output, cell["outputs"]))
+            # The checks stand together at the top, and are repeated only where a step has nothing else to show.
+            others = [
+                each for each in cell["outputs"] if each.get("metadata", {}).get("proofbook") != "check"
+            ]
+            yield from filter(None, map(_output, others or cell["outputs"]))
         elif cell["cell_type"] == "markdown":
             if any(code):
                 yield {"kind": "code", "text": "\n\n".join(code)}
@@ -70,8 +75,6 @@ def _output(output: dict[str, Any]) -> dict[str, Any] | None:
             "source": f"data:{kind};base64,{content}",
             "alt": about.get(kind, {}).get("alt") or data.get("text/plain", "Figure"),
         }
-    if about.get("proofbook") == "check":
-        return None  # The checks stand together at the top.
     if "text/html" in data:
         # The notebook's own HTML. The page's content security policy keeps it from running or fetching.
         return {"kind": "html", "html": Markup(data["text/html"])}

@@ -22,10 +22,6 @@ class Notebook:
     def name(self) -> str:
         return study_name(self.path.stem)
 
-    @property
-    def is_shipped(self) -> bool:
-        return self.path.parent == SHIPPED / "notebooks"
-
     @cached_property
     def digest(self) -> str:
         """Of the source alone, so that saving outputs in JupyterLab changes nothing."""

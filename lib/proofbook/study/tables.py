@@ -12,6 +12,7 @@ from proofbook.study.cells import csv_text
 
 MAX_SHOWN_ROWS = 2_000
 _HEAD_ROWS = 10
+_ROWS_WITHOUT_SCROLLING = 20
 _ROWS_AT_ONCE = 100_000
 
 
@@ -86,7 +87,8 @@ def _grid(frame: pd.DataFrame) -> str:
 
     head = row("th", [escape(name).replace("_", "_<wbr>") for name in header])
     body = "".join(row("td", list(map(escape, cells))) for cells in rows)
+    height = "max-height:26em;" * (len(rows) > _ROWS_WITHOUT_SCROLLING)
     return (
-        '<div class="scroll" tabindex="0" style="max-height:26em;overflow:auto">'
+        f'<div class="scroll" tabindex="0" style="{height}overflow:auto">'
         f"<table><thead>{head}</thead><tbody>{body}</tbody></table></div>"
     )

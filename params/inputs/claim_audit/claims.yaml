@@ -23,7 +23,7 @@ claims:
     text: 30,214 after archiving, still over the cap
     claimed: 30,214
     source: report.md
-    measure: {size: MEMORY.md}
+    measure: {size: notes.md}
     decision: "> 25600"
 
   - id: pass-rate
@@ -63,7 +63,7 @@ claims:
     against: Archiving moved weeks 1 to 3 out
     text: Look for an archived week that is still in the notes
     claimed: 0
-    measure: {count: MEMORY.md, pattern: "^## Week [123]$"}
+    measure: {count: notes.md, pattern: "^## Week [123]$"}
 
   - id: rounds-repeat
     kind: rerun
