@@ -11,6 +11,7 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from proofbook.agents.comparison import BETTER, NOT_COMPARABLE, WITHIN_NOISE, WORSE
 from proofbook.base.phrases import counted, shown
+from proofbook.base.rows import ends, remarks, row_canvas
 from proofbook.base.theme import (
     BLUE,
     GREEN,
@@ -22,7 +23,7 @@ from proofbook.base.theme import (
     RED,
     canvas,
     grouped_digits,
-    label,
+    legend_below,
 )
 
 MAX_ROWS = 16
@@ -32,22 +33,8 @@ _CHANGE_COLOURS = {WORSE: RED, BETTER: GREEN, WITHIN_NOISE: INK, NOT_COMPARABLE:
 
 
 def _rows(title: str, names: list[str], total: int, noun: str, inches: float) -> tuple[Figure, Any]:
-    """Axes with a named row for each of `names`, from the top down."""
-    figure, axes = canvas(title, height=1.9 + inches * max(len(names), 2))
-    # Long names often differ only at their ends, so it is the middle that goes.
-    short = [name if len(name) <= 26 else f"{name[:11]}…{name[-14:]}" for name in names]
-    axes.set_yticks(range(len(names)), list(map(label, short)))
-    axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
-    if total > len(names):
-        axes.set_title(f"{len(names)} of {total:,} {noun}; the table has them all", color=GREY)
-    return figure, axes
-
-
-def _margin(axes: Any, texts: list[str], colours: list[str]) -> None:
-    """A column of text to the right of the rows, where it can cover nothing."""
-    for row, (text, colour) in enumerate(zip(texts, colours, strict=True)):
-        axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center", color=colour, size=9.5)
+    height = 1.9 + inches * max(len(names), 2)
+    return row_canvas(title, [ends(name, 26) for name in names], height, **{noun: (len(names), total)})
 
 
 def _log_scale(axes: Any, most: float) -> None:
@@ -62,10 +49,6 @@ def _log_scale(axes: Any, most: float) -> None:
     axes.set_xlim(-0.25, most * 1.3)
 
 
-def _legend(figure: Figure, handles: list[Any]) -> None:
-    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1.4)
-
-
 def codes(verdicts: pd.DataFrame, threshold: int, total: int) -> Figure:
     """Each code by the documents that hold it. Of a long list, the first few of every verdict."""
     turn = verdicts.groupby("verdict").cumcount()
@@ -73,23 +56,17 @@ def codes(verdicts: pd.DataFrame, threshold: int, total: int) -> Figure:
     failed = int(verdicts["verdict"].ne("grounded").sum())
     title = f"{failed:,} of {counted(len(verdicts), 'code')} {'is' if failed == 1 else 'are'} not grounded"
     figure, axes = _rows(
-        title if failed else "Every code is grounded", list(drawn["code"]), len(verdicts), "codes", 0.22
+        title if failed else "Every code is grounded", list(drawn["code"]), len(verdicts), "code", 0.22
     )
     rows, colours = np.arange(len(drawn)), list(drawn["verdict"].map(_VERDICT_COLOURS))
     axes.hlines(rows, 0, drawn["documents"], color=colours)
     axes.scatter(drawn["documents"], rows, color=colours, zorder=3)
     texts = [f"{row.verdict.replace('_', ' ')}: {row.documents:,}" for row in drawn.itertuples()]
-    _margin(axes, texts, [INK] * len(texts))
+    remarks(axes, texts)
     _log_scale(axes, max(total, threshold))
     axes.set_xlabel(f"Documents that hold the code, of {total:,} (log scale)")
-    _legend(
-        figure,
-        [
-            axes.axvline(
-                threshold, color=GREY, ls="--", lw=1.2, label=f"Inert from {counted(threshold, 'document')}"
-            )
-        ],
-    )
+    axes.axvline(threshold, color=GREY, ls="--", lw=1.2, label=f"Inert from {counted(threshold, 'document')}")
+    legend_below(figure)
     return figure
 
 
@@ -116,13 +93,8 @@ def thresholds(verdicts: pd.DataFrame, sweep: pd.DataFrame, total: int, title: s
         axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
         axes.yaxis.set_major_formatter(grouped_digits())
     _log_scale(bottom, max(total, threshold) + 1)
-    _legend(
-        figure,
-        [
-            *(Patch(color=_VERDICT_COLOURS[name], label=name) for name in ("absent", "grounded", "inert")),
-            line,
-        ],
-    )
+    keys = [Patch(color=_VERDICT_COLOURS[name], label=name) for name in ("absent", "grounded", "inert")]
+    legend_below(figure, [*keys, line])
     return figure
 
 
@@ -134,18 +106,16 @@ def listings(costs: pd.DataFrame, budget: int) -> Figure:
         f"and {costs['whole'].max():,} whole"
     )
     names = ["(top)" if name == "." else name for name in drawn["directory"]]
-    figure, axes = _rows(title, names, len(costs), "directories", 0.36)
+    figure, axes = _rows(title, names, len(costs), "folder", 0.36)
     rows = np.arange(len(drawn))
     whole = axes.barh(rows - 0.19, drawn["whole"], 0.36, color=PALE, edgecolor=GREY, lw=0.5, label="whole")
     windowed = axes.barh(rows + 0.19, drawn["windowed"], 0.36, color=BLUE, label="dearest default page")
-    _margin(axes, [counted(count, "entry", "entries") for count in drawn["entries"]], [INK] * len(drawn))
+    remarks(axes, [counted(count, "entry", "entries") for count in drawn["entries"]])
     axes.xaxis.set_major_locator(MaxNLocator(5))
     axes.xaxis.set_major_formatter(grouped_digits())
     axes.set_xlabel("Characters of JSON in one listing")
-    _legend(
-        figure,
-        [whole, windowed, axes.axvline(budget, color=RED, ls="--", lw=1.2, label=f"budget of {budget:,}")],
-    )
+    line = axes.axvline(budget, color=RED, ls="--", lw=1.2, label=f"budget of {budget:,}")
+    legend_below(figure, [whole, windowed, line])
     return figure
 
 
@@ -153,7 +123,7 @@ def rounds(points: pd.DataFrame, changes: pd.DataFrame, measure: str, title: str
     """Every run's value of one measure, a row for each set, with the verdict beside it."""
     judged = changes[changes["measure"] == measure]
     drawn = judged.head(MAX_ROWS // 2)
-    figure, axes = _rows(title, list(drawn["set"]), len(judged), "sets", 0.5)
+    figure, axes = _rows(title, list(drawn["set"]), len(judged), "set", 0.5)
     points = points.assign(row=points["label"].map({name: row for row, name in enumerate(drawn["set"])}))
     points = points.dropna(subset=["row", measure]).drop_duplicates(["row", "side", "unfinished", measure])
     handles = []
@@ -190,7 +160,7 @@ def rounds(points: pd.DataFrame, changes: pd.DataFrame, measure: str, title: str
         + ("" if pd.isna(row.repeats_needed) else f"\nneeds {shown(int(row.repeats_needed))} runs a side")
         for row in drawn.itertuples()
     ]
-    _margin(axes, texts, list(drawn["change"].map(_CHANGE_COLOURS)))
+    remarks(axes, texts, drawn["change"].map(_CHANGE_COLOURS))
     axes.set_xlim(left=-0.03 * axes.get_xlim()[1])
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=measure != "wall_seconds"))
     axes.xaxis.set_major_formatter(grouped_digits())
@@ -199,5 +169,5 @@ def rounds(points: pd.DataFrame, changes: pd.DataFrame, measure: str, title: str
         if measure == "wall_seconds"
         else f"{measure.replace('_', ' ').capitalize()} in a run"
     )
-    _legend(figure, handles)
+    legend_below(figure, handles)
     return figure

@@ -205,7 +205,7 @@ def read_table(
     if width > MAX_COLUMNS or max(text.count("\n"), text.count("\r")) > MAX_ROWS:
         raise InputError(f"{path}: over the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns")
 
-    body = {}
+    body: dict[int, list[str]] = {}
     try:
         for line, row in _rows(text, separator):
             if line <= start or row == cells:

@@ -1,6 +1,7 @@
 """The one look of every figure. Colours are Okabe and Ito's, which colour-blind readers can tell apart."""
 
 import textwrap
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -36,6 +37,7 @@ _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
     "grid.color": PALE,
+    "legend.columnspacing": 1.3,
     "legend.frameon": False,
     "legend.fontsize": 9.5,
     "lines.linewidth": 1.8,
@@ -67,6 +69,16 @@ def canvas(
 def label(text: object, width: int = 40) -> str:
     """Someone else's text, made fit for a figure: one short line, with `$` meaning a dollar."""
     return printable(shortened(str(text), width)).replace("$", r"\$")
+
+
+def legend_below(
+    figure: Figure, handles: Sequence[Any] | None = None, columns: int = 5, **style: Any
+) -> None:
+    """Of `handles`, or else of all that has a label. With nothing to explain there is no legend."""
+    if handles is None:
+        handles = [each for axes in figure.axes for each in axes.get_legend_handles_labels()[0]]
+    if handles:
+        figure.legend(handles=handles, loc="outside lower center", ncols=columns, **style)
 
 
 def grouped_digits() -> FuncFormatter:

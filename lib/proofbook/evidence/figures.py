@@ -1,7 +1,6 @@
 """The figures of `repro-layers`, `claim-audit` and `mutation-table`."""
 
 import textwrap
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from proofbook.base.phrases import counted, shown
-from proofbook.base.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, canvas, label
+from proofbook.base.rows import ends, remarks, row_canvas
+from proofbook.base.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, label, legend_below
 
 MAX_ROWS = 30
 MAX_TESTS = MAX_ROWS  # So that each mutation that is drawn can have a witness drawn.
@@ -33,30 +33,6 @@ def _worst_rows(frame: pd.DataFrame, rank: pd.Series) -> pd.DataFrame:
     return frame.loc[rank.sort_values(kind="stable").index[:MAX_ROWS]].sort_index().reset_index(drop=True)
 
 
-def _row_labels(axes: Any, left: Sequence[str], right: Sequence[str]) -> Any:
-    """Names down the left, and remarks down the right, whose axis is returned."""
-    axes.set_yticks(range(len(left)), left)
-    axes.set_ylim(max(len(left), 1) - 0.5, -0.5)
-    remarks = axes.secondary_yaxis("right")
-    remarks.set_yticks(range(len(right)), right, fontsize=9)
-    for side, name in (axes, "left"), (remarks, "right"):
-        side.tick_params(axis="y", length=0)
-        side.spines[name].set_visible(False)
-    return remarks
-
-
-def _note_left_out(figure: Figure, *parts: tuple[int, int, str]) -> None:
-    cut = [f"{drawn} of {counted(total, noun)}" for drawn, total, noun in parts if drawn < total]
-    if cut:
-        figure.axes[0].set_title(f"Drawn: {' and '.join(cut)}", color=GREY, size=9)
-
-
-def _ends(text: str, width: int) -> str:
-    """Names that are too long keep both ends, since they often differ only in the last."""
-    half = (width - 1) // 2
-    return label(text if len(text) <= width else f"{text[:half]}…{text[-half:]}", width)
-
-
 def layer_ladder(numbers: pd.DataFrame) -> Figure:
     unpaid = numbers["cap"].fillna("") != numbers["layer"]
     full = (numbers["layer"] == "L3").sum()
@@ -65,15 +41,17 @@ def layer_ladder(numbers: pd.DataFrame) -> Figure:
         title += f"; the layer claimed is not paid for in {unpaid.sum():,}"
     level = numbers["layer"].str[1].astype(int)
     rows = _worst_rows(numbers.assign(level=level, unpaid=unpaid), level - 4 * unpaid)
-    figure, axes = canvas(
-        title if len(numbers) else "No number could be read", 2.1 + 0.42 * max(len(rows), 2)
-    )
     several = numbers["manifest"].nunique() > 1
-    names, remarks = [], []
+    names = []
     for row in rows.itertuples():
-        where = _ends(row.manifest.removesuffix("/manifest.json").removesuffix(".json"), 27)
-        names.append(f"{_ends(row.id, 19)} = {label(row.value, 11)}" + f"\n{where}" * several)
-        remarks.append("\n".join(textwrap.wrap(row.lifted_by, 24)))
+        where = ends(row.manifest.removesuffix("/manifest.json").removesuffix(".json"), 27)
+        names.append(f"{ends(row.id, 19)} = {label(row.value, 11)}" + f"\n{where}" * several)
+    title = title if len(numbers) else "No number could be read"
+    figure, axes = row_canvas(title, names, 2.1 + 0.42 * max(len(rows), 2), number=(len(rows), len(numbers)))
+    remarks(
+        axes, [textwrap.fill(each, 24) for each in rows["lifted_by"]], heading="What would lift it one layer"
+    )
+    for row in rows.itertuples():
         arrows = [_ARROWS[word] for word in row.gaps.split(", ") if word]
         marks = " ".join(arrows) if len(arrows) <= 3 else f"{len(arrows)} gaps"
         axes.annotate(
@@ -84,8 +62,6 @@ def layer_ladder(numbers: pd.DataFrame) -> Figure:
             weight="bold",
             annotation_clip=False,
         )
-    _row_labels(axes, names, remarks).set_ylabel("What would lift it one layer", color=GREY, labelpad=10)
-    axes.tick_params(axis="y", labelsize=9)
     axes.hlines(rows.index, 0, rows["level"], color=BLUE, linewidth=3)
     axes.scatter(rows["level"], rows.index, 70, BLUE, zorder=3, label="paid for")
     over = rows[rows["unpaid"] & rows["cap"].notna()]
@@ -97,14 +73,7 @@ def layer_ladder(numbers: pd.DataFrame) -> Figure:
     axes.set(xlim=(-0.25, 3.7), xlabel="Aligned with the original")
     axes.grid(axis="x")
     key = Line2D([], [], linestyle="", label="gaps push it: ↑ up  ↓ down  ? unknown  ✗ not said")
-    figure.legend(
-        handles=[*axes.get_legend_handles_labels()[0], key],
-        loc="outside lower center",
-        ncols=3,
-        handletextpad=0.2,
-        columnspacing=1,
-    )
-    _note_left_out(figure, (len(rows), len(numbers), "number"))
+    legend_below(figure, [*axes.get_legend_handles_labels()[0], key], handletextpad=0.2, columnspacing=1)
     return figure
 
 
@@ -118,7 +87,8 @@ def claim_verdicts(entries: pd.DataFrame) -> Figure:
         f"{(verdicts == 'held').sum():,} of {counted(len(verdicts), *nouns[is_other])} held"
         for is_other, verdicts in groups
     )
-    figure, axes = canvas(f"Measured again, {title}", 1.7 + 0.3 * max(len(rows), 5))
+    names, height = [ends(name, 23) for name in rows["id"]], 1.7 + 0.3 * max(len(rows), 5)
+    figure, axes = row_canvas(f"Measured again, {title}", names, height, row=(len(rows), len(entries)))
     columns = ["held", "broke", "circular", "clock", "unmeasured"]
     for at, verdict in enumerate(columns):
         colour, marker = _VERDICTS[verdict]
@@ -127,14 +97,10 @@ def claim_verdicts(entries: pd.DataFrame) -> Figure:
         axes.scatter(
             [at] * len(chosen), chosen, 70, face, marker=marker, edgecolors=colour, linewidths=1.5, zorder=3
         )
-    remarks = _row_labels(
-        axes, [_ends(name, 23) for name in rows["id"]], [_change(row) for row in rows.itertuples()]
-    )
-    remarks.set_ylabel("Claimed → measured", color=GREY, labelpad=10)
+    remarks(axes, [_change(row) for row in rows.itertuples()], heading="Claimed → measured")
     axes.set_xticks(range(5), columns, rotation=30, ha="right", rotation_mode="anchor")
     axes.set_xlim(-0.5, 4.5)
     axes.grid(axis="y")
-    _note_left_out(figure, (len(rows), len(entries), "row"))
     return figure
 
 
@@ -160,17 +126,22 @@ def mutation_matrix(mutations: pd.DataFrame, witnesses: pd.DataFrame) -> Figure:
     kept = pairs.loc[firsts, "test"].unique()[:MAX_TESTS]
     drawn = pairs[pairs["test"].isin(kept)]
     tests = list(drawn["test"].unique())
-    names = [_ends(test.removeprefix("test_"), 31) for test in tests]
+    names = [ends(test.removeprefix("test_"), 31) for test in tests]
 
     outcomes = mutations["outcome"].value_counts()
     survived = outcomes.get("survived", 0)
     title = f"The tests caught {outcomes.get('killed', 0):,} of {counted(len(mutations), 'mutation')}"
     height = 1.7 + 0.28 * len(rows) + 0.07 * max(map(len, names), default=0)
-    figure, axes = canvas(title + f"; {survived:,} survived" * bool(survived), height)
+    figure, axes = row_canvas(
+        title + f"; {survived:,} survived" * bool(survived),
+        [ends(name, 27) for name in rows["id"]],
+        height,
+        mutation=(len(rows), len(mutations)),
+        red_test_function=(len(tests), functions.nunique()),
+    )
     fates = [f"{row.red:,} red" if row.red else row.outcome for row in rows.itertuples()]
-    remarks = _row_labels(axes, [_ends(name, 27) for name in rows["id"]], fates)
-    for at, (text, outcome) in enumerate(zip(remarks.get_yticklabels(), rows["outcome"], strict=True)):
-        text.set_color(_OUTCOMES[outcome])
+    remarks(axes, fates, rows["outcome"].map(_OUTCOMES))
+    for at, outcome in enumerate(rows["outcome"]):
         if outcome != "killed":
             axes.axhspan(at - 0.42, at + 0.42, color=_OUTCOMES[outcome], alpha=0.18, linewidth=0)
     y = drawn["id"].map({name: at for at, name in enumerate(rows["id"])}).to_numpy(int)
@@ -180,10 +151,5 @@ def mutation_matrix(mutations: pd.DataFrame, witnesses: pd.DataFrame) -> Figure:
     axes.set_xticks(range(len(tests)), names, rotation=90, fontsize=9)
     axes.set(xlim=(-0.6, max(len(tests), 1) - 0.4), xlabel="Test")
     axes.grid()
-    figure.legend(loc="outside lower center", ncols=2)
-    _note_left_out(
-        figure,
-        (len(rows), len(mutations), "mutation"),
-        (len(tests), functions.nunique(), "red test function"),
-    )
+    legend_below(figure)
     return figure

@@ -3,10 +3,10 @@
 A real one could not be shipped inside another repository, and a real agent would load its instruction files.
 """
 
+import atexit
 import os
+import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -37,26 +37,25 @@ class Description(Entry):
     steps: list[Step]
 
 
-@contextmanager
-def built(path: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
-    """The repository, in a temporary folder, and the parameters that belong to it."""
+def built(path: Path) -> tuple[Path, dict[str, Any]]:
+    """The repository, in a folder that lasts as long as this process, and the parameters that belong to it."""
     description = validated(Description, read_yaml(path), path)
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder)
-        _git(root, _FIRST_DAY, "init", "--template=", "--object-format=sha1", "--initial-branch=main")
-        # The audit runs with the reader's git settings, whose own ignore rules must not reach the example.
-        _git(root, _FIRST_DAY, "config", "core.excludesFile", os.devnull)
-        for day, step in enumerate(description.steps):
-            time = _FIRST_DAY + 86_400 * day
-            for name, parts in step.append.items():
-                (root / name).parent.mkdir(parents=True, exist_ok=True)
-                with (root / name).open("ab") as file:
-                    file.write("".join(map(_text, [parts] if isinstance(parts, str) else parts)).encode())
-                os.utime(root / name, (time, time))
-            if step.commit:
-                for command in (["add", "--all"], ["commit", "-m", step.commit], ["tag", step.commit]):
-                    _git(root, time, *command)
-        yield root, description.settings
+    root = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, root, ignore_errors=True)
+    _git(root, _FIRST_DAY, "init", "--template=", "--object-format=sha1", "--initial-branch=main")
+    # The audit runs with the reader's git settings, whose own ignore rules must not reach the example.
+    _git(root, _FIRST_DAY, "config", "core.excludesFile", os.devnull)
+    for day, step in enumerate(description.steps):
+        time = _FIRST_DAY + 86_400 * day
+        for name, parts in step.append.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            with (root / name).open("ab") as file:
+                file.write("".join(map(_text, [parts] if isinstance(parts, str) else parts)).encode())
+            os.utime(root / name, (time, time))
+        if step.commit:
+            for command in (["add", "--all"], ["commit", "-m", step.commit], ["tag", step.commit]):
+                _git(root, time, *command)
+    return root, description.settings
 
 
 def _text(part: str | Repeated) -> str:

@@ -1,9 +1,7 @@
 """The figures of the three memory studies."""
 
 from collections.abc import Collection, Mapping
-from itertools import accumulate
 from typing import Any
-from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
@@ -16,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from proofbook.base import theme
 from proofbook.base.findings import Check
 from proofbook.base.phrases import counted
+from proofbook.base.rows import ends, name_rows, row_canvas
 from proofbook.base.theme import BLUE, GREY, INK, ORANGE, PURPLE, RED, SKY
 from proofbook.memory.series import signed, trend
 
@@ -57,7 +56,7 @@ def level(
     if estimate:
         axes.plot([x[-1]] * 2, estimate, color=GREY, marker="_", ms=8, lw=1.2, label="If tokens are ±30%")
     _time_axis(axes, series, "Headroom (tokens)")
-    _legend(figure, axes)
+    theme.legend_below(figure, columns=2 if len(axes.get_legend_handles_labels()[0]) > 3 else 3)
     return figure
 
 
@@ -90,7 +89,7 @@ def room_taken(files: pd.DataFrame, noun: str) -> Figure:
     share = top["bytes"].iloc[0] / max(1, total)
     title = f"The largest of {counted(len(files), noun)} takes {share:.0%} of {total:,} bytes"
     title = title if len(files) > 1 else f"One {noun} takes all {total:,} bytes"
-    figure, axes = _rows(title, top["path"].tolist(), len(files))
+    figure, axes = _file_rows(title, list(map(_tail, top["path"])), len(files))
     axes.bar_label(
         axes.barh(range(len(top)), top["bytes"]), [f"{each:,}" for each in top["bytes"]], padding=3
     )
@@ -104,7 +103,7 @@ def against_cap(files: pd.DataFrame) -> Figure:
     capped = files.dropna(subset="share_of_cap").sort_values("share_of_cap", ascending=False, kind="stable")
     top, over = capped.head(MOST_ROWS), int((capped["share_of_cap"] > 1).sum())
     title = f"{over:,} of {counted(len(capped), 'capped file')} {'is' if over == 1 else 'are'} over the cap"
-    figure, axes = _rows(title, top["path"].tolist(), len(capped), extra=0.3)
+    figure, axes = _file_rows(title, list(map(_tail, top["path"])), len(capped), extra=0.3)
     share, rows = 100 * top["share_of_cap"].to_numpy(float), range(len(top))
     axes.barh(rows, np.minimum(share, 100), color=BLUE, label="Within the cap")
     if over:
@@ -116,7 +115,7 @@ def against_cap(files: pd.DataFrame) -> Figure:
     axes.set(
         xlabel="Share of the tightest limit (%)", xlim=(0, max(100, share.max()) * (1.5 if over else 1.15))
     )
-    _legend(figure, axes)
+    theme.legend_below(figure)
     return figure
 
 
@@ -125,7 +124,7 @@ def archive_plan(parts: pd.DataFrame, plan: pd.DataFrame) -> Figure:
     top, fits = plan.head(MOST_ROWS), int(plan["status"].isin(["propose", "watch"]).sum())
     title = f"Archiving old entries would bring {fits:,} of {counted(len(plan), 'file')} within the cap"
     names = [f"{_tail(row.path, 26)} ({row.status})" for row in top.itertuples()]
-    figure, axes = _rows(title, names, len(plan), extra=0.4)
+    figure, axes = _file_rows(title, names, len(plan), extra=0.4)
     drawn = parts.assign(
         row=parts["path"].map({path: row for row, path in enumerate(top["path"])}),
         end=parts.groupby("path")["bytes"].cumsum(),
@@ -142,7 +141,7 @@ def archive_plan(parts: pd.DataFrame, plan: pd.DataFrame) -> Figure:
             axes.add_collection(boxes, autolim=False)
     axes.set(xlabel="Bytes from the top of the file", xlim=(0, 1.04 * top["bytes"].max()))
     axes.xaxis.set(major_formatter=theme.grouped_digits(), major_locator=MaxNLocator(5, integer=True))
-    figure.legend(loc="outside lower center", ncols=5, columnspacing=1.2, handlelength=1.2)
+    theme.legend_below(figure, handlelength=1.2)
     return figure
 
 
@@ -174,7 +173,7 @@ def wave_trail(subs: pd.DataFrame, changes: pd.DataFrame, checks: Mapping[str, C
             axes.plot(
                 places, rows, mark, color=theme.STATUS[status], ms=11, mew=2 * (mark == "_"), label=status
             )
-        _name_rows(axes, names)
+        name_rows(axes, list(map(_tail, names)))
         axes.set_xticks(range(len(columns)), columns, size=9)
         axes.set_xlim(-0.5, len(columns) - 0.5)
         axes.set_xlabel(heading, labelpad=8)
@@ -187,9 +186,9 @@ def wave_trail(subs: pd.DataFrame, changes: pd.DataFrame, checks: Mapping[str, C
         axes = column[-1, 0]
         colours = [theme.STATUS[counts_as] for _, counts_as in counts.index]
         axes.bar_label(axes.barh(range(len(counts)), counts, 0.7, color=colours), fmt="{:,.0f}", padding=3)
-        _name_rows(axes, [status for status, _ in counts.index])
+        name_rows(axes, [status for status, _ in counts.index])
         axes.set(xlabel="Files changed outside the wave folder", xticks=[], xlim=(0, 1.15 * counts.max()))
-    figure.legend(*column[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    theme.legend_below(figure, column[0, 0].get_legend_handles_labels()[0])
     return figure
 
 
@@ -220,29 +219,10 @@ def _time_axis(axes: Axes, series: pd.DataFrame, measure: str) -> None:
     axes.grid(axis="y")
 
 
-def _rows(title: str, names: list[str], total: int, extra: float = 0) -> tuple[Figure, Axes]:
-    """A canvas with a named row for each of the first `names` of `total`."""
-    shown = f" (the first {len(names)} of {total:,} are drawn)" * (total > len(names))
-    figure, axes = theme.canvas(title + shown, height=1.4 + extra + 0.27 * len(names))
-    _name_rows(axes, names)
-    return figure, axes
-
-
-def _name_rows(axes: Axes, names: list[str]) -> None:
-    axes.set_yticks(range(len(names)), [theme.label(_tail(name), 40) for name in names], size=9)
-    axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
+def _file_rows(title: str, names: list[str], total: int, extra: float = 0) -> tuple[Figure, Axes]:
+    return row_canvas(title, names, 1.4 + extra + 0.27 * len(names), file=(len(names), total))
 
 
 def _tail(path: str, width: int = 40) -> str:
-    """Paths differ at their ends."""
     short = path.removeprefix(".claude/agent-memory/").replace("/.claude/agent-memory/", "/…/")
-    # A Chinese character is drawn about twice as wide as a Latin one.
-    widths = accumulate(1 + (east_asian_width(each) in "WF") for each in reversed(short))
-    fit = sum(each <= width for each in widths)
-    return short if fit == len(short) else "…" + short[1 - fit :]
-
-
-def _legend(figure: Figure, axes: Axes) -> None:
-    if count := len(axes.get_legend_handles_labels()[0]):
-        figure.legend(loc="outside lower center", ncols=count if count < 4 else 2)
+    return ends(short, width, head=0)

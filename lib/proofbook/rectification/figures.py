@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from proofbook.base import theme
 from proofbook.base.phrases import counted
-from proofbook.base.theme import canvas, label
+from proofbook.base.theme import canvas, label, legend_below
 
 MAX_LINES = 6
 
@@ -87,9 +87,7 @@ def _sensitivity(sweep: pd.DataFrame, names: Sequence[str], title: str) -> Figur
         axes.set_xlabel(_OFFSET_AXIS)
     some = f" ({len(drawn)} of {len(radii)} drawn)" * (len(drawn) < len(radii))
     caption = f"window radius{some}; bands are 95% intervals over {counted(sweep['n'].iloc[0], 'case')}"
-    figure.legend(
-        handles=[*lines, _CHANCE], loc="outside lower center", ncols=5, title=caption, title_fontsize=9
-    )
+    legend_below(figure, [*lines, _CHANCE], title=caption, title_fontsize=9)
     return figure
 
 
@@ -173,7 +171,7 @@ def beside_controls(controls: pd.DataFrame, standing: pd.DataFrame) -> Figure:
         _chance(axes, controls[controls["scorer"] == ours], name, theme.INK)
         _scale(axes, name)
         axes.set_xlabel(_OFFSET_AXIS)
-    figure.legend(handles=[*lines, _CHANCE], loc="outside lower center", ncols=5)
+    legend_below(figure, [*lines, _CHANCE])
     return figure
 
 
@@ -186,7 +184,7 @@ def case_scores(scores: pd.DataFrame, case_id: str) -> Figure:
     axes.plot(first["minute"], first["score"], "o", color=theme.ORANGE, label="first candidate")
     axes.axvline(0, color=theme.INK, ls="--", lw=1, label="recorded time")
     axes.set(xlabel="candidate less recorded time (minutes)", ylabel="score (the scorer's points)")
-    figure.legend(loc="outside lower center", ncols=3)
+    legend_below(figure)
     return figure
 
 
@@ -220,7 +218,7 @@ def gate_chart(gates: pd.DataFrame) -> Figure:
         Line2D([], [], color=theme.ORANGE, marker="|", ms=12, mew=2.5, ls="", label="chance"),
         Patch(color=theme.GREEN, alpha=0.2, lw=0, label="passes the gate"),
     ]
-    figure.legend(handles=keys, loc="outside lower center", ncols=3)
+    legend_below(figure, keys)
     return figure
 
 
@@ -243,7 +241,7 @@ def placed_and_centred(both: pd.DataFrame) -> Figure:
     axes.set(ylabel="share of cases", ylim=(-0.03, 1.03))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")
-    figure.legend(loc="outside lower center", ncols=3)
+    legend_below(figure)
     return figure
 
 
@@ -261,7 +259,7 @@ def shuffle_histogram(shuffles: pd.DataFrame, observed: float) -> Figure:
     axes.set(
         xlabel="mean percentile of the recorded minute (0.5 is the middle of the order)", ylabel="shuffles"
     )
-    figure.legend(loc="outside lower center", ncols=2)
+    legend_below(figure)
     return figure
 
 
