@@ -12,6 +12,7 @@ import proofbook as pb
 from proofbook.evidence.gate import gate_file
 from proofbook.runs.catalogue import copy_out
 from proofbook.runs.verify import verify_run
+from proofbook.study.parameters import given_in
 from support import PROJECT, findings, saved_text
 
 NOTEBOOKS = sorted((PROJECT / "notebooks").glob("*.ipynb"))
@@ -34,14 +35,13 @@ def test_the_gallery_runs_every_example_to_a_report_that_can_be_checked(tmp_path
 
 
 @each_notebook
-def test_plain_papermill_gives_what_the_command_gives(notebook, cli):
+def test_plain_papermill_gives_what_the_command_gives(notebook):
     copy_out(Path())
-    arguments = ["-f", f"params/{notebook.stem}.yaml"]
-    papermill = [sys.executable, "-m", "papermill", f"notebooks/{notebook.name}", "out.ipynb", *arguments]
+    file = Path(f"params/{notebook.stem}.yaml")
+    papermill = [sys.executable, "-m", "papermill", f"notebooks/{notebook.name}", "out.ipynb", "-f", file]
     subprocess.run(papermill, check=True)
     (folder,) = Path("outputs").glob("*/*")
-    assert cli("run", notebook.stem, *arguments, "--out", "ours").returncode == 0
-    assert findings(folder) == findings("ours")
+    assert findings(folder) == findings(pb.run(notebook.stem, given_in(file, [])).folder)
 
 
 @each_notebook

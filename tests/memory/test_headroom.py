@@ -210,3 +210,10 @@ def test_a_tokenizer_counts_past_its_own_truncation():
     assert tokens.token_counter(Path("words.json"))(b"one two three four five") == 5
     with pytest.raises(InputError, match=r"not a tokenizer\.json"):
         tokens.token_counter(Path("other.json"))
+
+
+def test_a_long_series_draws_few_steps_and_keeps_the_extremes():
+    levels = [10**6 - step + 500 * (step == 7_777) for step in range(20_000)]
+    [lines] = figures.steps(chain(*levels)).axes[0].collections
+    heights = [segment[1, 1] for segment in lines.get_segments()]
+    assert len(heights) <= 2_000 and (min(heights), max(heights)) == (-501, 499)

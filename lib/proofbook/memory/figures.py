@@ -21,6 +21,7 @@ from proofbook.memory.series import signed, trend
 MOST_ROWS = 15
 MOST_MARKERS = 60
 _TICK_CHARACTERS = 72
+_DOTS_ACROSS = 1_000
 _FATES = {
     "preamble": (GREY, "Preamble"),
     "move": (ORANGE, "Would move"),
@@ -77,10 +78,17 @@ def steps(series: pd.DataFrame) -> Figure:
     if spread and len(series) <= MOST_MARKERS:
         axes.bar(x[:-1], heights[1:], np.diff(x), align="edge", color=colours[1:], edgecolor="white")
     else:
-        axes.vlines(x, 0, heights, colors=colours, lw=2 if len(series) <= MOST_MARKERS else 1)
+        seen = _tallest(x, heights)
+        axes.vlines(x[seen], 0, heights[seen], colors=colours[seen], lw=2 if len(series) <= MOST_MARKERS else 1)
     axes.axhline(0, color=GREY, lw=0.8)
     _time_axis(axes, series, "Tokens a checkpoint" if spread else "Step (tokens)")
     return figure
+
+
+def _tallest(x: Any, heights: Any) -> Any:
+    """The steps that can be seen: of those that share a dot of the picture, the highest and the lowest."""
+    by_dot = pd.Series(heights).groupby(np.digitize(x, np.linspace(x[0], x[-1], _DOTS_ACROSS)))
+    return np.union1d(by_dot.idxmin(), by_dot.idxmax())
 
 
 def room_taken(files: pd.DataFrame, noun: str) -> Figure:
