@@ -82,6 +82,7 @@ def main() -> None:
         bundle = load_bundle(corpus)
         texts = list(map(composed, bundle.texts))
         print(f"{len(texts):,} documents, {sum(map(len, texts)) / 1e6:.1f} million characters")
+        counting("numbered codes from EIP-1 up", texts, [f"EIP-{number + 1}" for number in range(CODES)])
         counting("clause numbers and cost codes", texts, invented_codes(CODES))
         counting("identifiers of the corpus and their stumps", texts, codes := common_codes(texts))
         whole_command(bundle, codes, Path(scratch))
