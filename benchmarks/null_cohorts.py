@@ -9,7 +9,7 @@ from proofbook.rectification import holdout, sweep, sweep_findings
 from proofbook.rectification.scorers import built_in
 from rectification_workloads import OFFSETS, invented_births, write_cohort
 
-COHORTS, CASES, EVENTS = 1000, 20, 7
+COHORTS, CASES, EVENTS = 5000, 20, 7
 
 
 def main() -> None:

@@ -79,7 +79,9 @@ def steps(series: pd.DataFrame) -> Figure:
         axes.bar(x[:-1], heights[1:], np.diff(x), align="edge", color=colours[1:], edgecolor="white")
     else:
         seen = _tallest(x, heights)
-        axes.vlines(x[seen], 0, heights[seen], colors=colours[seen], lw=2 if len(series) <= MOST_MARKERS else 1)
+        axes.vlines(
+            x[seen], 0, heights[seen], colors=colours[seen], lw=2 if len(series) <= MOST_MARKERS else 1
+        )
     axes.axhline(0, color=GREY, lw=0.8)
     _time_axis(axes, series, "Tokens a checkpoint" if spread else "Step (tokens)")
     return figure
