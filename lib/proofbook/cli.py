@@ -151,7 +151,10 @@ def init(folder: Path) -> None:
     from proofbook.runs import catalogue
 
     copied, kept = catalogue.copy_out(folder)
-    _say(f"Copied {len(copied)} files to {folder}." + f" Left {len(kept)} as they were." * bool(kept))
+    _say(
+        f"Copied {len(copied)} files into {folder.absolute().name}."
+        + f" Left {len(kept)} as they were." * bool(kept)
+    )
 
 
 def main() -> None:
