@@ -72,6 +72,10 @@ def test_a_bad_table_is_refused_with_its_place(text, message):
         read_table(saved(text), ["id"])
 
 
+def test_a_markdown_fence_is_no_row():
+    assert read_table(saved("```csv\nid\na\n```\n"), ["id"])["id"].tolist() == ["a"]
+
+
 def test_yaml_scalars_stay_text():
     assert files.read_yaml(saved("a: 19:24\nb: 1.10\nc: no\nd:\ne: 2026-01-02")) == {
         "a": "19:24",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from proofbook.agents.bundle import composed
 from proofbook.base.errors import InputError
-from proofbook.base.files import MAX_TITLE_ROWS, SEPARATORS, field_name, read_table, read_text
+from proofbook.base.files import FENCE, MAX_TITLE_ROWS, SEPARATORS, field_name, read_table, read_text
 
 MAX_CODES = 100_000
 MAX_CODE_CHARACTERS = 200
@@ -28,7 +28,7 @@ def given_codes(
 def read_codes(path: str | Path) -> list[str]:
     """The distinct codes, in the order of the file."""
     lines = [line.strip().rstrip(SEPARATORS + " ") for line in read_text(path, MAX_CODES_BYTES).splitlines()]
-    lines = [line for line in lines if line and not line.startswith("# ")]
+    lines = [line for line in lines if line and not line.startswith("# ") and not FENCE.fullmatch(line)]
     cells = [line.removeprefix('"').removesuffix('"') for line in lines]
     # Outside a CSV, only the first line can be a header: further down, "code" is somebody's code.
     top = cells[: MAX_TITLE_ROWS if Path(path).suffix.lower() in (".csv", ".tsv") else 1]

@@ -30,6 +30,9 @@ MAX_COLUMNS = 1_000
 MAX_TITLE_ROWS = 50
 SEPARATORS = ",;\t|"
 
+# Around a table that was copied out of Markdown.
+FENCE = re.compile(r"```\w*")
+
 # What breaks YAML and cannot be seen in an editor.
 _UNSEEN = {"\t": "tab", "\xa0": "non-breaking space"}
 
@@ -231,7 +234,8 @@ def _rows(text: str, separator: str, strict: bool = True) -> Iterator[tuple[int,
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
     )
     for row in reader:
-        if any(cells := [cell.strip() for cell in row]):
+        cells = [cell.strip() for cell in row]
+        if any(cells) and not (len(cells) == 1 and FENCE.fullmatch(cells[0])):
             yield reader.line_num, cells
 
 
