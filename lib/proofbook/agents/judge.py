@@ -17,7 +17,7 @@ from proofbook.agents.replay import Replayer
 from proofbook.agents.rows import run_frame
 from proofbook.agents.traces import Trace
 from proofbook.base.errors import InputError, unknown
-from proofbook.base.phrases import counted
+from proofbook.base.phrases import counted, folded
 
 
 def judge(
@@ -64,7 +64,7 @@ def _against_key(proposals: list[Proposal], key: Key) -> dict[str, Any]:
             for citation in each.citations
             if (citation.citation_scope or "").strip().casefold() == "narrowed"
         ]
-        found = count_documents(map(_folded, words), sorted(set(map(_folded, key.concepts)) - {""}))
+        found = count_documents(map(folded, words), sorted(set(map(folded, key.concepts)) - {""}))
         row["concepts_named"] = int(np.count_nonzero(found["token"]))
     reached = [each for each in proposals if each.verdict != "not_evaluated"]
     expected = {*key.rows, key.falsification} | {each.row for each in proposals}
@@ -78,10 +78,6 @@ def _against_key(proposals: list[Proposal], key: Key) -> dict[str, Any]:
             each for each in ("validated", None, "rejected", "not_evaluated") if each in verdicts
         )
     return row
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())
 
 
 def _codes(proposals: Sequence[Proposal]) -> set[str]:

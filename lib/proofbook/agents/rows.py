@@ -11,7 +11,7 @@ import pandas as pd
 from proofbook.agents.unknowns import UNKNOWN
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.files import field_name, read_table
-from proofbook.base.phrases import shortened
+from proofbook.base.phrases import folded, shortened
 from proofbook.base.spellings import parse_number
 
 MAX_RUNS = 20_000
@@ -67,7 +67,7 @@ def _spelling(value: object) -> str:
 
 def name_of(value: object) -> str:
     """Of a round, a set or a row: letter case, and the `.0` that a spreadsheet adds, make no difference."""
-    text = " ".join(str(value).split()).casefold()
+    text = folded(str(value))
     return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
 
 

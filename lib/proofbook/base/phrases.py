@@ -23,6 +23,11 @@ def shortened(text: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def folded(text: str) -> str:
+    """For comparing phrases: letter case and line wrapping make no difference."""
+    return " ".join(text.casefold().split())
+
+
 def shown(value: object) -> str:
     """A recorded value as a reader wants it: grouped digits, and no more decimals than matter."""
     match value:

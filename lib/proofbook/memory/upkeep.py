@@ -11,7 +11,7 @@ from pydantic import NonNegativeInt
 
 from proofbook.base.errors import InputError
 from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, listed
+from proofbook.base.phrases import counted, folded, listed
 from proofbook.base.schemas import Entry, validated
 from proofbook.base.spellings import parse_date
 from proofbook.memory import checkpoints
@@ -29,10 +29,6 @@ def _by_agent(files: list[MemoryFile]) -> dict[str, MemoryFile]:
     return {agent: min(each, key=lambda file: file.path.count("/")) for agent, each in stores.items()}
 
 
-def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())
-
-
 def coverage(files: list[MemoryFile], required: Mapping[str, Sequence[str]]) -> pd.DataFrame:
     """A row a phrase. Letter case and line wrapping do not count. A file's path may stand for an agent."""
     owners = {file.path.casefold(): file for file in files} | _by_agent(files)
@@ -41,10 +37,10 @@ def coverage(files: list[MemoryFile], required: Mapping[str, Sequence[str]]) -> 
         file = owners.get(agent.casefold())
         data, lost = (file.data, file.load.lost) if file else (b"", range(0))
         whole, head, tail = (
-            _folded(part.decode("utf-8", "replace")) for part in (data, data[: lost.start], data[lost.stop :])
+            folded(part.decode("utf-8", "replace")) for part in (data, data[: lost.start], data[lost.stop :])
         )
         for phrase in phrases:
-            if not (words := _folded(phrase)):
+            if not (words := folded(phrase)):
                 raise InputError(f"required, {agent}: a phrase is empty; remove it")
             miss = "never loads" if words in whole else "missing" if file else "no memory file"
             rows.append((agent, phrase, "loads" if words in head or words in tail else miss))

@@ -17,6 +17,7 @@ from proofbook.rectification.cases import Case
 from proofbook.rectification.cohorts import Cohort, Invalid, read_cohort
 from proofbook.rectification.events import MONTH, TEXT_LENGTHS, YEAR
 from proofbook.rectification.gates import GATES
+from proofbook.rectification.seals import audit_passed
 
 # Among fewer people, a share of minutes on the hour would give a birth minute away.
 MIN_CASES_FOR_ROUNDING = 5
@@ -128,7 +129,7 @@ def protocol_checks(
         "source_audit": Check("n/a", "The cohort states no source audit.")
         if status is None
         else Check(
-            "pass" if str(status).startswith("passed") else "fail",
+            "pass" if audit_passed(status) else "fail",
             f"The manifest's source audit is {status}.",
         ),
     }

@@ -3,13 +3,12 @@
 import json
 import os
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from proofbook.base.digests import digest_value
-from proofbook.base.errors import InputError
 from proofbook.base.files import read_bytes
+from proofbook.base.formats import check_format, timestamp
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -31,7 +30,7 @@ class Ledger:
         entry = {
             "format": FORMAT,
             "number": len(self.entries),
-            "at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "at": timestamp(),
             "previous": self.entries[-1]["sha256"] if self.entries else None,
             **facts,
         }
@@ -65,8 +64,7 @@ def read_ledger(path: Path, seal_digest: str) -> Ledger:
             entry = _chained(line, entries[-1]["sha256"] if entries else None)
             if entry is None:
                 return Ledger(path, entries, ends, f"the ledger is broken at line {number}")
-            if entry["format"] > FORMAT:
-                raise InputError(f"{path}: written in format {entry['format']} by a newer proofbook; upgrade")
+            check_format(entry["format"], FORMAT, path)
             entries.append(entry)
             ends.append(start + len(line.rstrip()))
         start += len(line) + 1

@@ -12,6 +12,7 @@ from typing import Any
 from proofbook.base.digests import digest_file, digest_value
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_json
+from proofbook.base.formats import check_format
 from proofbook.base.phrases import counted, listed
 from proofbook.rectification.implementation import BUILT_IN_ROOT, Implementation
 from proofbook.rectification.ledger import Ledger, lock, read_ledger
@@ -56,8 +57,7 @@ def read_seal(path: Path) -> Seal:
         or not isinstance(content["format"], int)
     ):
         raise InputError(f"{path}: not a proofbook seal; restore it from version control")
-    if content["format"] > FORMAT:
-        raise InputError(f"{path}: written in format {content['format']} by a newer proofbook; upgrade")
+    check_format(content["format"], FORMAT, path)
     return Seal(path, content)
 
 
@@ -94,12 +94,16 @@ def _changed(one: dict[str, Any], other: dict[str, Any]) -> list[str]:
     return sorted(key for key in one.keys() | other.keys() if one.get(key) != other.get(key))
 
 
+def audit_passed(status: object) -> bool:
+    return str(status).startswith("passed")
+
+
 def manifest_objections(manifest: dict[str, Any]) -> list[str]:
     """What a cohort says of itself that rules out a blind evaluation."""
     objections = []
     if manifest.get("truth_hidden_from_ranker") in (False, "false"):
         objections.append("the manifest says that the scorer saw the truth")
-    if (status := manifest.get("source_audit_status")) is not None and not str(status).startswith("passed"):
+    if (status := manifest.get("source_audit_status")) is not None and not audit_passed(status):
         objections.append(f"its source audit is {status}")
     return objections
 

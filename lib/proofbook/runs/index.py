@@ -12,6 +12,7 @@ from typing import Any
 from proofbook.base.digests import digest_bytes, digest_file
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_json
+from proofbook.base.formats import check_format
 from proofbook.runs import pages
 from proofbook.runs.executors import Outcome
 from proofbook.study.cells import csv_text
@@ -77,8 +78,7 @@ def _read_state(outputs: Path) -> tuple[dict[str, _Row], list[str]]:
     """The rows so far, and the digests of the pages that show them."""
     file = outputs / _STATE
     state: Any = read_json(file) if file.exists() else {"format": FORMAT, "rows": {}, "written": []}
-    if state["format"] > FORMAT:
-        raise InputError(f"{file}: written in format {state['format']} by a newer proofbook; upgrade")
+    check_format(state["format"], FORMAT, file)
     present = {page: digest_file(page) for name in _PAGES if (page := outputs / name).exists()}
     for page, digest in present.items():
         if digest not in state["written"]:

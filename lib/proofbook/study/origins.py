@@ -5,10 +5,10 @@ import os
 import uuid
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from proofbook.base.formats import timestamp
 from proofbook.base.git import checkout_state
 from proofbook.study import software
 from proofbook.study.inputs import Input, Kind, Origin
@@ -39,10 +39,6 @@ class Brief:
         return cls(**json.loads(text)) if text else None
 
 
-def _now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
 @dataclass
 class Origins:
     study: str
@@ -52,7 +48,7 @@ class Origins:
     inputs: dict[tuple[str, Path], Input] = field(default_factory=dict)
     example: bool = False
     never_reused: str | None = None
-    started: str = field(default_factory=_now)
+    started: str = field(default_factory=timestamp)
 
     def add(self, role: str, path: Path, kind: Kind, **details: Any) -> Input:
         """Records the input at an absolute path, measuring it unless `details` has its digest."""
@@ -85,7 +81,7 @@ class Origins:
             never_reused=self.never_reused,
             invocation=str(uuid.uuid4()),
             started=self.started,
-            finished=_now(),
+            finished=timestamp(),
         )
         Whereabouts(str(self.cwd), self.parameters, [str(path) for _, path in self.inputs]).remember(stamp)
         return stamp

@@ -9,6 +9,7 @@ from typing import Any
 from proofbook.base.digests import digest_value
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_json
+from proofbook.base.formats import check_format
 from proofbook.study.inputs import Input
 from proofbook.study.places import cache_file
 
@@ -108,10 +109,7 @@ def parse_stamp(statement: Any, source: str | Path) -> Stamp:
     try:
         definition, details = statement["predicate"]["buildDefinition"], statement["predicate"]["runDetails"]
         internal, metadata = definition["internalParameters"], details["metadata"]
-        if internal["format"] > FORMAT:
-            raise InputError(
-                f"{source}: written in format {internal['format']} by a newer proofbook; upgrade"
-            )
+        check_format(internal["format"], FORMAT, source)
         library, *inputs = definition["resolvedDependencies"]
         return Stamp(
             **definition["externalParameters"],
