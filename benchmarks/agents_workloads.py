@@ -7,10 +7,12 @@ from pathlib import Path
 import yaml
 
 from proofbook import Navigator
-from proofbook.agents import comparison, counting, grounding, listings, pairing, records, replay
-from proofbook.agents.codes import read_codes
-from proofbook.agents.judge import judge
-from proofbook.agents.traces import read_traces
+from proofbook.agents.corpus import counting, listings, replay
+from proofbook.agents.corpus import verdicts as grounding
+from proofbook.agents.corpus.codes import read_codes
+from proofbook.agents.round_comparison import comparison, pairing, records
+from proofbook.agents.round_comparison.judge import judge
+from proofbook.agents.traces.formats import read_traces
 from timing import Workload
 
 

@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 import evidence_workloads as workloads
-from proofbook.evidence.copies import project_files
-from proofbook.evidence.mutations import Mutation, read_mutations
+from proofbook.evidence.mutation_table.copies import project_files
+from proofbook.evidence.mutation_table.mutations import Mutation, read_mutations
 from timing import PROJECT, best_seconds, command
 
 

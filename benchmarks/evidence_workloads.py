@@ -7,10 +7,13 @@ from random import Random
 import yaml
 
 from proofbook.base.digests import digest_file
-from proofbook.evidence import audits, claim_findings, layers, mutation_findings
-from proofbook.evidence.copies import project_files
-from proofbook.evidence.mutation_runs import run_mutations
-from proofbook.evidence.mutations import read_mutations
+from proofbook.evidence.claim_audit import audits
+from proofbook.evidence.claim_audit import checks as claim_findings
+from proofbook.evidence.mutation_table import checks as mutation_findings
+from proofbook.evidence.mutation_table.copies import project_files
+from proofbook.evidence.mutation_table.mutation_runs import run_mutations
+from proofbook.evidence.mutation_table.mutations import read_mutations
+from proofbook.evidence.repro_layers import layers
 from timing import Workload
 
 GAPS = ("fewer epochs -> down", "shared sites -> up", "no seed is given -> unknown (matters if runs vary)")

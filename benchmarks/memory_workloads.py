@@ -5,20 +5,12 @@ import random
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from proofbook.agents.headroom import history, series
+from proofbook.agents.loading import projects, rules, tokens
+from proofbook.agents.memory_audit import archive, pointers
+from proofbook.agents.memory_audit import loaded as audit
+from proofbook.agents.wave_audit import containment, ignores, waves
 from proofbook.base import git
-from proofbook.memory import (
-    archive,
-    audit,
-    containment,
-    history,
-    ignores,
-    pointers,
-    projects,
-    rules,
-    series,
-    tokens,
-    waves,
-)
 from timing import Workload
 
 CLAUDE = rules.loader("claude-code")

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from proofbook import read_cohort
 from proofbook.base.stats import wilson
-from proofbook.rectification import holdout, sweep, sweep_findings
-from proofbook.rectification.scorers import built_in
+from proofbook.rectification.offset_sweep import checks as sweep_findings
+from proofbook.rectification.offset_sweep import sweep
+from proofbook.rectification.scoring.scorers import built_in
+from proofbook.rectification.sealed_holdout import holdout
 from rectification_workloads import OFFSETS, invented_births, write_cohort
 
 COHORTS, CASES, EVENTS = 5000, 20, 7

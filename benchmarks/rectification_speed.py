@@ -11,9 +11,9 @@ import numpy as np
 import swisseph as swe
 
 from proofbook import read_cohort, read_table
-from proofbook.rectification import holdout
-from proofbook.rectification.cohorts import Cohort
-from proofbook.rectification.scorers import built_in
+from proofbook.rectification.cohort.cohorts import Cohort
+from proofbook.rectification.scoring.scorers import built_in
+from proofbook.rectification.sealed_holdout import holdout
 from rectification_workloads import invented_births, write_cohort
 from timing import best_seconds, command
 

@@ -5,10 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from proofbook.rectification import audit, holdout, sweep
-from proofbook.rectification.cohorts import read_cohort
-from proofbook.rectification.events import DOMAINS
-from proofbook.rectification.scorers import built_in
+from proofbook.rectification.cohort.cohorts import read_cohort
+from proofbook.rectification.cohort.events import DOMAINS
+from proofbook.rectification.cohort_audit import fitness as audit
+from proofbook.rectification.offset_sweep import sweep
+from proofbook.rectification.scoring.scorers import built_in
+from proofbook.rectification.sealed_holdout import holdout
 from timing import Workload
 
 OFFSETS = [0, *(sign * each for each in (3, 5, 8, 10, 15, 20, 30) for sign in (-1, 1))]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 import proofbook
-from support import COMMAND, SHARED_DATA
+from support import COMMAND, SHARED_DATA, analysed
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -37,6 +37,11 @@ def shared_data():
 def run():
     """Runs a study in a real kernel, as the command does, without the command's start-up time."""
     return lambda study, **parameters: proofbook.run(study, parameters)
+
+
+@pytest.fixture
+def analyse():
+    return analysed
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from proofbook.rectification.cohorts import read_cohort
-from proofbook.rectification.events import DOMAINS
-from proofbook.rectification.scorers import built_in
+from proofbook.rectification.cohort.cohorts import read_cohort
+from proofbook.rectification.cohort.events import DOMAINS
+from proofbook.rectification.scoring.scorers import built_in
 
 HEADER = "case_id,birth_date,birth_time,timezone,latitude,longitude,event_domain,event_date\n"
 

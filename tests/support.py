@@ -6,12 +6,46 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import psutil
+
+import proofbook
+from proofbook.base import findings as verdicts
+from proofbook.study.findings import Findings
+from proofbook.study.notebook import find_notebook
+from proofbook.study.parameters import effective
+from proofbook.study.record import Study
 
 PROJECT = Path(__file__).resolve().parents[1]
 SHARED_DATA = PROJECT.parent / "shared" / "data"
 COMMAND = [sys.executable, "-P", "-m", "proofbook"]
+
+
+class _Analysis(Study):
+    figure = Findings.figure
+
+    def __init__(self, name, namespace):
+        Findings.__init__(self)
+        self.namespace = namespace
+
+    def finish(self, headline, compact=None):
+        self.headline = verdicts.headline(headline, self.checks.values())
+        self.statuses = {name: check.status for name, check in self.checks.items()}
+        self.verdict = verdicts.worst(self.statuses.values())
+
+
+def analysed(study, **parameters):
+    """A shipped notebook's findings, from its cells run in this process, with nothing drawn or written."""
+    notebook = find_notebook(study, Path.cwd())
+    namespace = {"display": lambda *_: None}
+    with mock.patch.object(proofbook, "Study", _Analysis):
+        for cell in notebook.document["cells"]:
+            if cell["cell_type"] == "code":
+                exec(cell["source"], namespace)
+                if "parameters" in cell["metadata"].get("tags", []):
+                    namespace |= effective(notebook.parameters, parameters)
+    return namespace["study"]
 
 
 def write_notebook(path, *cells, parameters=None):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import proofbook as pb
-from proofbook.evidence.gate import gate_file
+from proofbook.evidence.repro_layers.gate import gate_file
 from proofbook.runs.catalogue import copy_out
 from proofbook.runs.verify import verify_run
 from proofbook.study.parameters import given_in

@@ -1,5 +1,5 @@
 from proofbook.base.digests import files_under
-from proofbook.evidence.mutations import read_mutations
+from proofbook.evidence.mutation_table.mutations import read_mutations
 from support import PROJECT
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import proofbook as pb
-from proofbook.rectification import protocol, seals
+from proofbook.rectification.seal import protocol, seals
 from proofbook.runs.verify import verify_run
 
 

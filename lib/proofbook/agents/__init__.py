@@ -1,1 +1,1 @@
-"""Agent runs: bundles, grounding, traces and the judge."""
+"""Agents: the memory that they load, and the runs that they leave."""

@@ -33,12 +33,13 @@ def digest_files(root: Path, names: Iterable[str]) -> dict[str, str | None]:
     return {name: digest_file(root / name) if (root / name).is_file() else None for name in sorted(names)}
 
 
-def files_under(folder: Path) -> list[str]:
-    """Sorted POSIX paths from `folder`. Links to folders are not followed."""
+def files_under(folder: Path, depth: int | None = None) -> list[str]:
+    """Sorted POSIX paths from `folder`, at most `depth` folders down. Links to folders are not followed."""
     names: list[str] = []
     for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if name not in _LITTER]
-        prefix = Path(parent).relative_to(folder).as_posix() + "/"
+        here = Path(parent).relative_to(folder)
+        folders[:] = [name for name in folders if name not in _LITTER and len(here.parts) != depth]
+        prefix = here.as_posix() + "/"
         names += [(prefix + name).removeprefix("./") for name in files if name not in _LITTER]
         if len(names) > MAX_FOLDER_FILES:
             raise InputError(f"{folder}: over the limit of {MAX_FOLDER_FILES:,} files; name a smaller folder")

@@ -10,10 +10,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Union
 
 from proofbook.base.errors import InputError
 from proofbook.base.phrases import listed
@@ -35,6 +36,23 @@ FENCE = re.compile(r"```\w*")
 
 # What breaks YAML and cannot be seen in an editor.
 _UNSEEN = {"\t": "tab", "\xa0": "non-breaking space"}
+
+
+@dataclass(frozen=True, eq=False)
+class NamedFrame:
+    """A DataFrame given in place of a file. Messages call it by its role, and count its header as line 1."""
+
+    role: str
+    frame: "pd.DataFrame"
+
+    def __str__(self) -> str:
+        return f"the {self.role} DataFrame"
+
+    def as_csv(self) -> str:
+        return str(self.frame.to_csv(index=any(self.frame.index.names), float_format="%.15g"))
+
+
+TableLike = Union[str, Path, "pd.DataFrame", NamedFrame]
 
 
 def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
@@ -171,7 +189,7 @@ def field_name(text: str) -> str:
 
 
 def read_table(
-    path: str | Path,
+    path: TableLike,
     required: Sequence[str] = (),
     aliases: Mapping[str, str] | None = None,
     limit: int = MAX_ROWS,
@@ -187,7 +205,8 @@ def read_table(
     def names(cells: list[str]) -> list[str]:
         return [(aliases or {}).get(name, name) for name in map(field_name, cells)]
 
-    text = read_text(path)
+    path = NamedFrame("given", path) if isinstance(path, pd.DataFrame) else path
+    text = path.as_csv() if isinstance(path, NamedFrame) else read_text(path)
     tops = {separator: _top_rows(text, separator) for separator in SEPARATORS}
     if not any(tops.values()):
         raise InputError(f"{path}: the file is empty")

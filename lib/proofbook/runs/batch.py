@@ -10,11 +10,11 @@ from typing import Any
 from proofbook.base.digests import digest_value
 from proofbook.base.findings import Status, worst
 from proofbook.base.phrases import counted
+from proofbook.base.places import absolute
 from proofbook.base.terminal import progress
 from proofbook.runs import executors, index, reuse
 from proofbook.runs.batch_file import read_batch
 from proofbook.runs.executors import Outcome
-from proofbook.study.places import absolute
 
 # Each kernel holds a few hundred megabytes, so a large machine is filled only on request.
 _MOST_JOBS_BY_DEFAULT = 4

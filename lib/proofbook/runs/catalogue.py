@@ -6,8 +6,8 @@ import textwrap
 from pathlib import Path
 
 from proofbook.base.digests import files_under
+from proofbook.base.places import SHIPPED
 from proofbook.study.notebook import find_notebook, read_notebook, shipped_notebooks
-from proofbook.study.places import SHIPPED
 
 
 def _wrapped(text: str, first: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from proofbook.base.errors import InputError, describe
 from proofbook.runs.runner import Job, RunFailed, execute
 from proofbook.study.folder import Run
-from proofbook.study.places import Redactor
+from proofbook.study.redaction import Redactor
 from proofbook.study.software import library_digest
 from proofbook.study.stamp import Whereabouts
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from proofbook.base.digests import digest_value
 from proofbook.base.errors import InputError
+from proofbook.base.places import cache_file
 from proofbook.runs.runner import Job
 from proofbook.study.folder import Run, altered_outputs, load_run
-from proofbook.study.places import cache_file
 from proofbook.study.software import changes_since
 from proofbook.study.stamp import Whereabouts
 

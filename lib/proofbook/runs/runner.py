@@ -9,13 +9,14 @@ from typing import Any
 
 from proofbook.base.digests import digest_value
 from proofbook.base.errors import InputError
+from proofbook.base.places import absolute, public_name
 from proofbook.base.terminal import NO_PROGRESS
 from proofbook.study import folder, summary
 from proofbook.study.folder import Run
 from proofbook.study.notebook import Notebook, find_notebook, has_tag
 from proofbook.study.origins import Brief, Origins
 from proofbook.study.parameters import effective
-from proofbook.study.places import Redactor, absolute, public_name
+from proofbook.study.redaction import Redactor
 from proofbook.study.stamp import STAMP, Stamp, Whereabouts, read_stamp
 
 _OWN_IMPORTS = re.compile(r"^from (proofbook[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from proofbook.base.digests import files_under
 from proofbook.base.errors import InputError
 from proofbook.base.phrases import counted, listed
+from proofbook.base.places import SHIPPED
 from proofbook.runs import pages, runner
 from proofbook.study.folder import Run, altered_outputs
 from proofbook.study.inputs import Input
 from proofbook.study.notebook import find_notebook
 from proofbook.study.parameters import effective
-from proofbook.study.places import SHIPPED, each_text
+from proofbook.study.redaction import each_text
 from proofbook.study.software import changes_since
 from proofbook.study.stamp import STAMP, Stamp, Whereabouts, read_stamp
 

@@ -12,8 +12,8 @@ from proofbook.base.errors import InputError, unknown
 from proofbook.base.files import read_json
 from proofbook.base.findings import Status
 from proofbook.base.phrases import listed
+from proofbook.base.places import cache_file
 from proofbook.study.cells import from_csv_text
-from proofbook.study.places import cache_file
 from proofbook.study.stamp import STAMP, Stamp, read_stamp
 
 if TYPE_CHECKING:

@@ -1,18 +1,17 @@
 """What a run read, recorded so that it can be measured again later."""
 
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
-from proofbook.base import git
+from proofbook.base import git, globs
 from proofbook.base.digests import digest_bytes, digest_file, digest_files, digest_value, files_under
 from proofbook.base.errors import InputError
+from proofbook.base.uses import Kind
 
 # A larger folder is still hashed whole, but its stamp cannot name the file that changed.
 MAX_NAMED_MEMBERS = 2_000
 
-Kind = Literal["file", "folder", "files", "commit", "prefix", "notebook"]
 Origin = Literal["relative", "outside", "shipped"]
 
 
@@ -30,6 +29,8 @@ class Input:
 
     def measured(self, path: Path) -> "Input":
         """This input as it is now at `path`."""
+        if self.kind == "listing" and path.is_dir():
+            return replace(self, digest=digest_value(self._listing(path)))
         if self.kind in ("folder", "files") and path.is_dir():
             members = digest_files(path, self.members if self.kind == "files" else self._listing(path))
             named = self.kind == "files" or len(members) <= MAX_NAMED_MEMBERS
@@ -47,8 +48,7 @@ class Input:
         return [f"{self.name}/{name}".removeprefix("./") for name in changed] or [self.name]
 
     def _listing(self, folder: Path) -> list[str]:
-        names = files_under(folder)
-        return [name for name in names if any(fnmatchcase(name, each) for each in self.patterns or ["*"])]
+        return globs.matching(folder, self.patterns) if self.patterns else files_under(folder)
 
     def _digest(self, path: Path) -> str | None:
         if self.kind == "commit":

@@ -9,8 +9,8 @@ from typing import Any
 from proofbook.base.digests import digest_value
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.files import field_name, read_json
+from proofbook.base.places import SHIPPED, absolute
 from proofbook.study.parameters import Parameter, declared_in
-from proofbook.study.places import SHIPPED, absolute
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ from typing import Any
 
 from proofbook.base.formats import timestamp
 from proofbook.base.git import checkout_state
+from proofbook.base.places import EXAMPLES, SHIPPED, absolute, public_name
+from proofbook.base.uses import Kind
 from proofbook.study import software
-from proofbook.study.inputs import Input, Kind, Origin
+from proofbook.study.inputs import Input, Origin
 from proofbook.study.parameters import Parameter
-from proofbook.study.places import EXAMPLES, SHIPPED, Redactor, absolute, public_name
+from proofbook.study.redaction import Redactor
 from proofbook.study.stamp import Stamp, Whereabouts
 
 _BRIEF = "PROOFBOOK_BRIEF"
@@ -47,6 +49,7 @@ class Origins:
     parameters: dict[str, Any]
     inputs: dict[tuple[str, Path], Input] = field(default_factory=dict)
     example: bool = False
+    verifying: bool = False
     never_reused: str | None = None
     started: str = field(default_factory=timestamp)
 
@@ -57,8 +60,9 @@ class Origins:
         if path.parent == SHIPPED / "notebooks" or (self.example and path.is_relative_to(EXAMPLES)):
             name, origin = public_name(path, SHIPPED), "shipped"
         record = Input(role, name, origin, kind, **details)
-        self.inputs[role, path] = record if record.digest else record.measured(path)
-        return self.inputs[role, path]
+        record = record if record.digest else record.measured(path)
+        self.inputs[role + (" listing" if kind == "listing" else ""), path] = record
+        return record
 
     def redactor(self) -> Redactor:
         return Redactor(self.cwd, self.parameters, [path for _, path in self.inputs])

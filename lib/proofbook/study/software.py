@@ -10,8 +10,8 @@ from types import ModuleType
 from typing import Any
 
 from proofbook.base.digests import digest_files, digest_value, files_under
+from proofbook.base.places import LIBRARY
 from proofbook.base.sources import is_own_file
-from proofbook.study.places import LIBRARY
 
 # The packages whose versions can move a number in a shipped study, by the name that they are imported as.
 _PACKAGES = {

@@ -10,8 +10,8 @@ from proofbook.base.digests import digest_value
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_json
 from proofbook.base.formats import check_format
+from proofbook.base.places import cache_file
 from proofbook.study.inputs import Input
-from proofbook.study.places import cache_file
 
 FORMAT = 1
 STAMP = "provenance.json"

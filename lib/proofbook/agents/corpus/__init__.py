@@ -1,0 +1,1 @@
+"""A folder of documents that an agent reads and cites."""

@@ -1,0 +1,1 @@
+"""What each coding agent loads from a project at start-up."""

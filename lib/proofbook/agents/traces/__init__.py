@@ -1,0 +1,1 @@
+"""Agents' logs, read into one shape."""

@@ -1,0 +1,87 @@
+"""Whether git ignores a wave's scratch files, and keeps the workflow's own. Only git is asked."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+from typing import Literal
+
+import pandas as pd
+
+from proofbook.agents.loading import loaders
+from proofbook.agents.wave_audit.waves import PLAN, Wave
+from proofbook.base import git
+from proofbook.base.findings import Check
+from proofbook.base.phrases import counted, listed
+
+TEAMS = ".claude/agent-teams"
+
+Mode = Literal["ignored", "tracked"]
+
+
+def workflow_files(wave: Wave, globs: Sequence[str]) -> list[str]:
+    """The files that match `globs`, ignored or not, outside every wave."""
+    pathspecs = [f":(glob){glob}" for glob in globs]
+    found = (
+        git.git_paths(wave.root, "ls-files", "-z", "--cached", "--others", "--", *pathspecs) if globs else []
+    )
+    return sorted(
+        {path for path in found if posixpath.dirname(path) not in wave.waves and wave.tree.is_file(path)}
+    )
+
+
+def ask(wave: Wave, mode: Mode, workflow: list[str], roles: Iterable[str]) -> pd.DataFrame:
+    """A row for each path that matters, with the rule that decides it and any `fault`.
+
+    A folder is judged by the files in it, or by one that it would hold: a rule such as `wave-*/` matches
+    only folders, and git cannot tell that a path which is not there yet would be one.
+    """
+    tracked = set(git.git_paths(wave.root, "ls-files", "-z"))
+    present = {*tracked, *wave.tree.under(wave.folder), *wave.tree.under(TEAMS)}
+    in_wave = sorted(filter(wave.holds, present)) or [f"{wave.folder}/{PLAN}"]
+    in_teams = sorted(path for path in present if path.startswith(TEAMS + "/")) or [
+        f"{TEAMS}/team/config.json"
+    ]
+    own = sorted({*workflow, *(f"{loaders.STORE}/{role}/MEMORY.md" for role in roles)})
+    wanted = (
+        dict.fromkeys(own, "not ignored") | dict.fromkeys(in_teams, "ignored") | dict.fromkeys(in_wave, mode)
+    )
+
+    # Without --no-index git says nothing of a tracked file. Its exit code is no answer: `!name` matches too.
+    asked = os.fsencode("".join(f"./{wave.tree.resolve(path) or path}\0" for path in wanted))
+    options = ("-z", "--stdin", "--verbose", "--non-matching", "--no-index")
+    fields = git.git_paths(wave.root, "check-ignore", *options, stdin=asked, ok=(0, 1))
+    rows = []
+    for (path, should), source, line, pattern in zip(
+        wanted.items(), fields[::4], fields[1::4], fields[2::4], strict=True
+    ):
+        is_ignored = bool(pattern) and not pattern.startswith("!")
+        if should == "ignored":
+            fault = "not ignored" if not is_ignored else "force-added" if path in tracked else None
+        else:
+            is_left_out = should == "tracked" and path in present and path not in tracked
+            fault = "ignored" if is_ignored else "not tracked" if is_left_out else None
+        file = f"the user's {PurePath(source).name}" if PurePath(source).is_absolute() else source
+        rows.append((path, should, fault, f"{file}:{line}: {pattern}" if pattern else None))
+    return pd.DataFrame(rows, columns=["path", "should_be", "fault", "rule"], dtype=object)
+
+
+def ignored(wave: Wave, answers: pd.DataFrame, mode: Mode) -> Check:
+    faults = answers.dropna(subset="fault").fillna({"rule": "no rule matches"})
+    if len(faults):
+        causes = [
+            f"{listed(paths['path'], 2)} {'is' if len(paths) == 1 else 'are'} {fault} ({rule})"
+            for (fault, rule), paths in faults.groupby(["fault", "rule"], sort=False)
+        ]
+        return Check(
+            "fail", "; ".join(causes[:4]) + f"; and {len(causes) - 4} more" * (len(causes) > 4) + "."
+        )
+    in_wave, teams = answers["path"].map(wave.holds), answers["path"].str.startswith(TEAMS + "/")
+    wave_rule, teams_rule = (listed(answers["rule"][part].dropna().unique(), 2) for part in (in_wave, teams))
+    state = f"ignored ({wave_rule})" if mode == "ignored" else "tracked" if wave.has(PLAN) else "not ignored"
+    own = counted(int((answers["should_be"] == "not ignored").sum()), "file")
+    return Check(
+        "pass",
+        f"The wave is {state}, and {TEAMS}/ is ignored ({teams_rule}). Nothing is force-added, "
+        f"and no rule ignores the {own} of the workflow.",
+    )

@@ -1,1 +1,0 @@
-"""Agent memory: loaders, history, the archive plan and waves."""

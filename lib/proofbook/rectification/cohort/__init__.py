@@ -1,0 +1,1 @@
+"""People with a recorded birth and dated events, and the files that hold them."""

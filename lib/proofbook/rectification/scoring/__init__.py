@@ -1,0 +1,1 @@
+"""Scorers, built in or your own, and the trials that judge their answers."""

@@ -1,0 +1,143 @@
+"""One trial: put a window's candidates in order, and only then look for the truth among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from proofbook.base.stats import t_interval, wilson
+from proofbook.rectification.cohort.windows import Floats, Whole, Windows
+from proofbook.rectification.scoring.answers import NOT_GIVEN, Answers
+
+RATES = ("in_window", "top_1", "top_3", "top_1_tied", "top_3_tied", "coverage")
+MEASURES = (
+    "in_window",
+    "top_1",
+    "top_3",
+    "top_1_tied",
+    "top_3_tied",
+    "mae_minutes",
+    "coverage",
+    "width_minutes",
+)
+
+Trials = dict[str, NDArray[Any]]  # a value for each case, by measure
+Ranks = NDArray[np.uint16]
+
+_CLOCKS = np.array([f"{minute // 60:02}:{minute % 60:02}".encode() for minute in range(1440)], dtype=object)
+
+
+def tie_breaks(benchmark_id: str, case_ids: Sequence[str], windows: Windows) -> NDArray[np.uint64]:
+    """The SHA-256 of `benchmark_id:case_id:HH:MM` for each candidate. Its first 64 bits order it as its hex would."""
+    digests = []
+    for case_id, clocks in zip(case_ids, _CLOCKS[windows.clock_minutes].tolist(), strict=True):
+        prefix = f"{benchmark_id}:{case_id}:".encode(errors="backslashreplace")
+        digests += [sha256(prefix + clock).digest() for clock in clocks]
+    return np.frombuffer(b"".join(digests), ">u8")[::4].astype(np.uint64).reshape(len(case_ids), -1)
+
+
+@dataclass(frozen=True)
+class Order:
+    """Candidates by case, the case being the last axis so that a window of all cases is reduced at once."""
+
+    place: Ranks  # 0 for the first; no two alike
+    level: Ranks  # 0 for the top score; alike for equal scores
+
+    @classmethod
+    def of(cls, scores: Floats, ties: NDArray[np.uint64]) -> "Order":
+        """By score, then by tie-break. It is given nothing that says which candidate is true."""
+        cases = np.arange(len(scores))[:, None]
+        by_tie = np.argsort(ties, axis=1)
+        order = by_tie[cases, np.argsort(-scores[cases, by_tie], axis=1, kind="stable")]
+        falling = scores[cases, order]
+        place, level = np.zeros((2, *scores.shape[::-1]), np.uint16)
+        place[order, cases] = np.arange(scores.shape[1])
+        level[order[:, 1:], cases] = np.cumsum(falling[:, 1:] != falling[:, :-1], axis=1)
+        return cls(place, level)
+
+    def of_candidates(self, chosen: NDArray[np.intp] | slice) -> "Order":
+        return Order(self.place[chosen], self.level[chosen])
+
+
+def truth_index(minutes: Whole) -> NDArray[np.intp]:
+    """The candidate nearest the recorded minute, along the first axis; the earlier when two are as near."""
+    nearest: NDArray[np.intp] = np.abs(minutes).argmin(axis=0)
+    return nearest
+
+
+def percentile(scores: Floats, truth: NDArray[np.intp]) -> Floats:
+    """The truth's mid-rank percentile for each case: 0.5 by chance, near 1 when it leads."""
+    own = scores[np.arange(len(scores)), truth][:, None]
+    shares: Floats = ((scores < own).sum(axis=1) + (scores <= own).sum(axis=1)) / (2 * scores.shape[1])
+    return shares
+
+
+def measure(order: Order, minutes: Whole, answers: Answers | None = None) -> Trials:
+    """`minutes` are the candidates from the recorded time: one column for all cases, or a column for each."""
+    place, level = order.place, order.level
+    size, cases = len(place), np.arange(place.shape[1])
+    index = np.arange(size, dtype=np.uint16)[:, None]
+
+    def count(holds: NDArray[np.bool_]) -> NDArray[np.int16]:
+        counts: NDArray[np.int16] = holds.view(np.uint8).sum(axis=0, dtype=np.int16)
+        return counts
+
+    def last(holds: NDArray[np.bool_]) -> NDArray[np.intp]:
+        return np.asarray((holds * index).max(axis=0), np.intp)
+
+    def minute(at: NDArray[np.intp]) -> Whole:
+        return np.broadcast_to(minutes, place.shape)[at, cases]
+
+    best = third = place.min(axis=0)
+    for _ in range(2):
+        # Places up to this one wrap round to the top of the unsigned range, which leaves the next as the least.
+        third = third + 1 + (place - (third + 1)).min(axis=0)
+    leading = level == level.min(axis=0)
+    earliest, latest = size - 1 - last(leading[::-1]), last(leading)
+    if answers:
+        own = answers.earliest != NOT_GIVEN
+        earliest, latest = np.where(own, answers.earliest, earliest), np.where(own, answers.latest, latest)
+    spans = earliest >= 0
+
+    held = np.broadcast_to((minutes[0] <= 0) & (minutes[-1] >= 0), cases.shape)
+    truth = np.broadcast_to(truth_index(minutes), cases.shape)
+    rank = count(place < place[truth, cases]) + 1
+    higher = count(level < level[truth, cases])
+    return {
+        "rank": rank * held,
+        "in_window": held,
+        "top_1": held & (rank == 1),
+        "top_3": held & (rank <= 3),
+        "top_1_tied": held & (higher < 1),
+        "top_3_tied": held & (higher < 3),
+        "mae_minutes": np.abs(minute(last(place == best))).astype(np.int16),
+        "coverage": held & spans & (earliest <= truth) & (truth <= latest),
+        "width_minutes": np.where(spans, minute(latest) - minute(earliest) + 1, np.nan).astype(np.float32),
+        "top_1_chance": held / size,
+        "top_3_chance": held * 3 / size,
+        "top_1_tied_chance": held * count(leading) / size,
+        "top_3_tied_chance": held * count(level <= level[last(place == third), cases]) / size,
+        "mae_minutes_chance": np.broadcast_to(np.abs(minutes).mean(axis=0), cases.shape),
+        "coverage_chance": held * spans * (latest - earliest + 1) / size,
+    }
+
+
+def joined(parts: Sequence[Trials]) -> Trials:
+    """Parts of a cohort, end to end along the last axis."""
+    return {name: np.concatenate([part[name] for part in parts], axis=-1) for name in parts[0]}
+
+
+def summarise(trials: Trials) -> dict[str, float]:
+    """Each measure over cases, with its 95% interval and chance level."""
+    row: dict[str, float] = {"n": len(trials["rank"])}
+    for name in MEASURES:
+        values = trials[name]
+        value, low, high = (
+            wilson(int(values.sum()), len(values)) if name in RATES else t_interval(values[~np.isnan(values)])
+        )
+        chance = float(np.mean(trials.get(f"{name}_chance", np.nan)))
+        row |= {name: value, f"{name}_low": max(low, 0.0), f"{name}_high": high, f"{name}_chance": chance}
+    return row

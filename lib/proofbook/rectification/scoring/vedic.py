@@ -1,0 +1,134 @@
+"""The classical rules as look-up tables: divisional charts, Ashtakavarga and the Vimshottari periods."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from proofbook.rectification.cohort.windows import Floats
+from proofbook.rectification.scoring.sky import POINTS
+
+Small = NDArray[np.int8]
+Sectors = NDArray[np.int32]
+
+YEAR_DAYS = 365.256364
+# The least common multiple of the divisions used, so that no chart changes sign inside a sector.
+SECTORS_PER_SIGN = 27_720
+
+_RULER_NAMES = "mars venus mercury moon sun mercury venus mars jupiter saturn saturn jupiter"
+RULERS = np.array([POINTS.index(name) for name in _RULER_NAMES.split()])
+
+_PERIOD_YEARS = {
+    "ketu": 7,
+    "venus": 20,
+    "sun": 6,
+    "moon": 10,
+    "mars": 7,
+    "rahu": 18,
+    "jupiter": 16,
+    "saturn": 19,
+    "mercury": 17,
+}
+
+# The houses in which each planet gains a point, counted from the Sun, Moon, Mars, Mercury, Jupiter,
+# Venus, Saturn and ascendant in turn.
+_ASHTAKAVARGA = {
+    "sun": (
+        "1 2 4 7 8 9 10 11 | 3 6 10 11 | 1 2 4 7 8 9 10 11 | 3 5 6 9 10 11 12 | "
+        "5 6 9 11 | 6 7 12 | 1 2 4 7 8 9 10 11 | 3 4 6 10 11 12"
+    ),
+    "moon": (
+        "3 6 7 8 10 11 | 1 3 6 7 9 10 11 | 2 3 5 6 10 11 | 1 3 4 5 7 8 10 11 | "
+        "1 2 4 7 8 10 11 | 3 4 5 7 9 10 11 | 3 5 6 11 | 3 6 10 11"
+    ),
+    "mars": (
+        "3 5 6 10 11 | 3 6 11 | 1 2 4 7 8 10 11 | 3 5 6 11 | "
+        "6 10 11 12 | 6 8 11 12 | 1 4 7 8 9 10 11 | 1 3 6 10 11"
+    ),
+    "mercury": (
+        "5 6 9 11 12 | 2 4 6 8 10 11 | 1 2 4 7 8 9 10 11 | 1 3 5 6 9 10 11 12 | "
+        "6 8 11 12 | 1 2 3 4 5 8 9 11 | 1 2 4 7 8 9 10 11 | 1 2 4 6 8 10 11"
+    ),
+    "jupiter": (
+        "1 2 3 4 7 8 9 10 11 | 2 5 7 9 11 | 1 2 4 7 8 10 11 | 1 2 4 5 6 9 10 11 | "
+        "1 2 3 4 7 8 10 11 | 2 5 6 9 10 11 | 3 5 6 12 | 1 2 4 5 6 7 9 10 11"
+    ),
+    "venus": (
+        "8 11 12 | 1 2 3 4 5 8 9 11 12 | 3 4 6 9 11 12 | 3 5 6 9 11 | "
+        "5 8 9 10 11 | 1 2 3 4 5 8 9 10 11 | 3 4 5 8 9 10 11 | 1 2 3 4 5 8 9 11"
+    ),
+    "saturn": (
+        "1 2 4 7 8 10 11 | 3 6 11 | 3 5 6 10 11 12 | 6 8 9 10 11 12 | "
+        "5 6 11 12 | 6 11 12 | 3 5 6 11 | 1 3 4 6 10 11"
+    ),
+}
+
+
+def sectors(degrees: Floats) -> Sectors:
+    return np.minimum((degrees * (SECTORS_PER_SIGN / 30)).astype(np.int32), 12 * SECTORS_PER_SIGN - 1)
+
+
+@cache
+def divisional_signs(division: int) -> Small:
+    """The sign (Aries 0) of each sector in a divisional chart."""
+    sign, part = np.divmod(np.arange(12 * division), division)
+    even = sign % 2  # Aries, numbered 0, is the first sign and so an odd one.
+    if division == 30:
+        odd_signs = np.repeat([0, 10, 8, 2, 6], [5, 5, 8, 7, 5])
+        even_signs = np.repeat([1, 5, 11, 9, 7], [5, 7, 8, 5, 5])
+        signs = np.where(even, even_signs[part], odd_signs[part])
+    else:
+        signs = {
+            2: 4 - (part + even) % 2,
+            4: sign + 3 * part,
+            7: sign + part + 6 * even,
+            9: 9 * sign + part,
+            10: sign + part + 8 * even,
+            11: part - sign,
+            12: sign + part,
+            24: 4 - even + part,
+        }[division]
+    return np.repeat((signs % 12).astype(np.int8), SECTORS_PER_SIGN // division)
+
+
+@cache
+def _points_by_distance() -> NDArray[np.int16]:
+    """What all seven planets gain in a sign, by contributor (in the order of `POINTS`) and signs from it."""
+    table = np.zeros((8, 12), np.int16)
+    for row in _ASHTAKAVARGA.values():
+        for contributor, houses in enumerate(row.split("|"), 1):
+            table[contributor % 8, [int(house) - 1 for house in houses.split()]] += 1
+    return table
+
+
+def sarvashtakavarga(signs: Small, houses: tuple[int, ...]) -> NDArray[np.int16]:
+    """The total over houses counted from the ascendant. `signs` has the points as its first axis."""
+    gains = sum(np.roll(_points_by_distance(), 1 - house, axis=1) for house in houses)
+    total = np.zeros(signs.shape[1:], np.int16)
+    for gain, contributor in zip(np.asarray(gains), signs, strict=False):
+        total += gain.take(signs[0] - contributor)  # A negative index counts round the circle.
+    return total
+
+
+@cache
+def _periods() -> tuple[Floats, Small]:
+    """When each of the 729 third-level periods ends, in years of the cycle, and its three lords."""
+    major, minor, least = np.indices((9, 9, 9)).reshape(3, -1)
+    lords = np.array([major, (major + minor) % 9, (major + minor + least) % 9])
+    years = np.array(list(_PERIOD_YEARS.values()))
+    points = np.array([POINTS.index(name) for name in _PERIOD_YEARS], np.int8)
+    return np.cumsum(years[lords].prod(axis=0)) / 120**2, points[lords]
+
+
+def cycle_years(moon: Floats) -> Floats:
+    """How far the 120-year cycle has run at a birth: the Moon goes through it in nine lunar mansions."""
+    edges = np.cumsum([0, *_PERIOD_YEARS.values()])
+    years: Floats = np.interp(moon - 120 * np.floor(moon / 120), np.linspace(0, 120, 10), edges)
+    return years
+
+
+def running_lords(years: Floats) -> Small:
+    """The three lords, as indices of `POINTS` along a new first axis, at a time in the cycle."""
+    ends, lords = _periods()
+    period = np.searchsorted(ends[:-1], years - 120 * np.floor(years / 120), side="right")
+    return np.asarray(lords.take(period, axis=1))

@@ -1,0 +1,1 @@
+"""Seals and ledgers, which keep a holdout blind."""
