@@ -1,13 +1,15 @@
-"""The 95% intervals that every study quotes."""
+"""The 95% intervals that every study quotes.
 
-from statistics import NormalDist
+The distributions are scipy's, through `scipy.special`: importing `scipy.stats` would add half a second to a run.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
-Z_95 = NormalDist().inv_cdf(0.975)
+Z_95 = float(ndtri(0.975))
 
 
 class Interval(NamedTuple):
