@@ -5,7 +5,7 @@ from .agents.memory_audit import memory_audit as memory_audit
 from .agents.round_comparison import round_comparison as round_comparison
 from .agents.wave_audit import wave_audit as wave_audit
 from .base.errors import InputError as InputError
-from .base.files import read_table as read_table
+from .base.tables import read_table as read_table
 from .base.findings import Check as Check
 from .base.theme import canvas as canvas
 from .base.theme import label as label

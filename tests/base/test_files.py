@@ -1,41 +1,17 @@
 import codecs
-import csv
-import io
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proofbook import InputError, read_table
+from proofbook import InputError
 from proofbook.base import files
-
-CLEAN = [["case id", "note"], ["a", "Zoë, 5; x"], ["b", 'said "no"']]
 
 
 def saved(content):
     Path("f").write_bytes(content if isinstance(content, bytes) else content.encode())
     return "f"
-
-
-def delimited(rows, separator=",", end="\n"):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator=end).writerows(rows)
-    return text.getvalue()
-
-
-@given(
-    separator=st.sampled_from(",;\t|"),
-    end=st.sampled_from(["\n", "\r\n", "\r"]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-    titles=st.sampled_from([[], [["Export"], []], [["Notes, March", ""], ["", ""]]]),
-    header=st.sampled_from([["case id", "note"], ["Case-ID", " NOTE "], ["case_id", "note", ""]]),
-)
-def test_a_table_is_the_same_however_it_was_saved(separator, end, encoding, titles, header):
-    text = delimited([*titles, header, CLEAN[1], ["", ""], CLEAN[2], []], separator, end)
-    frame = read_table(saved(text.encode(encoding)), ["case_id"])
-    assert frame.to_dict("list") == {"case_id": ["a", "b"], "note": ["Zoë, 5; x", 'said "no"']}
-    assert list(frame.index) == [len(titles) + 2, len(titles) + 4]
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff"), min_size=1))
@@ -54,26 +30,6 @@ def test_short_texts_keep_their_signs(text):
 def test_windows_text_is_read_however_late_it_shows(text, plain_start):
     text = "a" * plain_start + text
     assert files.decode(text.encode("cp1252"), "f") == text
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("", "the file is empty"),
-        ("a,b\n1,2", "no column named id"),
-        ("id,a,A\n1,2,3", "line 1: the column a is given twice"),
-        ("id,a\n1,2\n3,4,5", "line 3: more cells than the header's 2"),
-        ('id,a\n1,2\n3,"open\n4,5', "after line 2: .*check its quotes"),
-        ("id," + ",".join(map(str, range(1000))), "over the limit"),
-    ],
-)
-def test_a_bad_table_is_refused_with_its_place(text, message):
-    with pytest.raises(InputError, match=message):
-        read_table(saved(text), ["id"])
-
-
-def test_a_markdown_fence_is_no_row():
-    assert read_table(saved("```csv\nid\na\n```\n"), ["id"])["id"].tolist() == ["a"]
 
 
 def test_yaml_scalars_stay_text():
@@ -112,8 +68,11 @@ def test_bad_yaml_and_json_are_refused(read, text, message):
         read(saved(text))
 
 
-def test_a_file_past_the_limit_is_refused_unread():
-    with Path("huge.csv").open("wb") as file:
-        file.truncate(files.MAX_BYTES + 1)
-    with pytest.raises(InputError, match="over the limit of 200,000,000"):
-        read_table("huge.csv")
+@pytest.mark.parametrize("data", [b"", codecs.BOM_UTF8])
+def test_an_empty_file_is_empty_text(data):
+    assert files.decode(data, "f") == ""
+
+
+def test_another_encoding_is_refused_and_not_guessed():
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        files.decode("名前、生年月日、場所".encode("shift_jis"), "f")

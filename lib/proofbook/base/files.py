@@ -1,58 +1,27 @@
-"""Reads the files that people save: text, YAML, JSON and tables.
+"""Reads the text files that people save, and YAML and JSON.
 
 Each reader raises `InputError` with the file and the line. Parsers are imported where they are
 used, because `gate`, `list` and `verify` come through here and must start quickly.
 """
 
-import csv
-import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Union
+from typing import Any
 
 from proofbook.base.errors import InputError
-from proofbook.base.phrases import listed
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_BYTES = 200_000_000
 MAX_YAML_BYTES = 10_000_000
 MAX_YAML_DEPTH = 50
 MAX_YAML_VALUES = 1_000_000
-MAX_ROWS = 2_000_000
-MAX_COLUMNS = 1_000
-MAX_TITLE_ROWS = 50
-SEPARATORS = ",;\t|"
 
-# Around a table that was copied out of Markdown.
-FENCE = re.compile(r"```\w*")
+_ENCODINGS = ("utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be", "cp1252")
 
 # What breaks YAML and cannot be seen in an editor.
 _UNSEEN = {"\t": "tab", "\xa0": "non-breaking space"}
-
-
-@dataclass(frozen=True, eq=False)
-class NamedFrame:
-    """A DataFrame given in place of a file. Messages call it by its role, and count its header as line 1."""
-
-    role: str
-    frame: "pd.DataFrame"
-
-    def __str__(self) -> str:
-        return f"the {self.role} DataFrame"
-
-    def as_csv(self) -> str:
-        return str(self.frame.to_csv(index=any(self.frame.index.names), float_format="%.15g"))
-
-
-TableLike = Union[str, Path, "pd.DataFrame", NamedFrame]
 
 
 def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
@@ -71,22 +40,14 @@ def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
 
 def decode(data: bytes, source: str | Path) -> str:
     """Text from bytes saved as UTF-8, UTF-16 or Windows-1252. Line endings are kept, a BOM is not."""
-    from charset_normalizer import from_bytes
+    if data.isascii():  # Spares `gate` and `verify` the import.
+        return data.decode()
+    from bs4.dammit import UnicodeDammit
 
-    # With the threshold off, a match is any strict decoding, so the sample that gets rated can be tiny.
-    matches = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        threshold=float("inf"),
-        steps=1,
-        chunk_size=16,
-        preemptive_behaviour=False,
-    )
-    # Not `best()`: nearly any bytes are valid Windows-1252, and it ranks that above UTF-8 for "a → b".
-    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
-    if match is None:
+    read = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+    if read.markup and (read.contains_replacement_characters or read.original_encoding not in _ENCODINGS):
         raise InputError(f"{source}: not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return str(match)
+    return read.unicode_markup or ""
 
 
 def read_text(path: str | Path, limit: int = MAX_BYTES) -> str:
@@ -188,81 +149,10 @@ def field_name(text: str) -> str:
     return re.sub(r"[\s_-]+", "_", text.strip().casefold())
 
 
-def read_table(
-    path: TableLike,
-    required: Sequence[str] = (),
-    aliases: Mapping[str, str] | None = None,
-    limit: int = MAX_ROWS,
-) -> "pd.DataFrame":
-    """A delimited file as a frame of trimmed text, indexed by line number.
+def __getattr__(name: str) -> Any:
+    """The names that have moved to `tables`, until every import follows."""
+    if name.startswith("__"):
+        raise AttributeError(name)
+    from proofbook.base import tables
 
-    The header is the first row that holds every `required` column, under any separator; titles
-    above it, empty rows and repeats of it are skipped. Column names go through `field_name`, then `aliases`.
-    More than `limit` rows are refused.
-    """
-    import pandas as pd
-
-    def names(cells: list[str]) -> list[str]:
-        return [(aliases or {}).get(name, name) for name in map(field_name, cells)]
-
-    path = NamedFrame("given", path) if isinstance(path, pd.DataFrame) else path
-    text = path.as_csv() if isinstance(path, NamedFrame) else read_text(path)
-    tops = {separator: _top_rows(text, separator) for separator in SEPARATORS}
-    if not any(tops.values()):
-        raise InputError(f"{path}: the file is empty")
-    separator, start, cells = max(
-        ((separator, line, cells) for separator, rows in tops.items() for line, cells in rows),
-        key=lambda row: (
-            len(set(required) & set(names(row[2]))),
-            _rows_that_fit(row[1], row[2], tops[row[0]]),
-            -row[1],
-        ),
-    )
-    header = names(cells)
-    if missing := [name for name in required if name not in header]:
-        raise InputError(f"{path}: no column named {listed(missing, 10)}; add it to the header row")
-    if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
-        raise InputError(f"{path}, line {start}: the column {listed(repeated)} is given twice; keep one")
-    width = len(header)
-    if width > MAX_COLUMNS or max(text.count("\n"), text.count("\r")) > MAX_ROWS:
-        raise InputError(f"{path}: over the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns")
-
-    body: dict[int, list[str]] = {}
-    try:
-        for line, row in _rows(text, separator):
-            if line <= start or row == cells:
-                continue
-            if any(row[width:]):
-                raise InputError(
-                    f"{path}, line {line}: more cells than the header's {width}; "
-                    f"put quotes around a value that holds {separator!r}"
-                )
-            if len(body) == limit:
-                raise InputError(f"{path}: over the limit of {limit:,} rows; split the file")
-            body[line] = row[:width] + [""] * (width - len(row))
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, after line {max(body, default=start)}: {error}; check its quotes"
-        ) from None
-    frame = pd.DataFrame(list(body.values()), index=pd.Index(body, name="line"), columns=header, dtype=object)
-    return frame[[name for name in header if name]]
-
-
-def _rows(text: str, separator: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-    )
-    for row in reader:
-        cells = [cell.strip() for cell in row]
-        if any(cells) and not (len(cells) == 1 and FENCE.fullmatch(cells[0])):
-            yield reader.line_num, cells
-
-
-def _top_rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
-    return list(islice(_rows(text[: csv.field_size_limit()], separator, strict=False), MAX_TITLE_ROWS))
-
-
-def _rows_that_fit(line: int, header: list[str], rows: list[tuple[int, list[str]]]) -> int:
-    """How much of a table starts here: a header has several names, and rows as wide as itself below it."""
-    names = sum(map(bool, header))
-    return (names - 1) * sum(len(cells) == len(header) for at, cells in rows if at >= line)
+    return getattr(tables, name)

@@ -11,8 +11,8 @@ from typing import Any, Literal, Protocol
 
 from proofbook.base import git
 from proofbook.base.errors import InputError
-from proofbook.base.files import NamedFrame, TableLike
 from proofbook.base.places import EXAMPLES, absolute
+from proofbook.base.tables import NamedFrame, TableLike
 
 Kind = Literal["file", "folder", "files", "listing", "commit", "prefix", "notebook"]
 

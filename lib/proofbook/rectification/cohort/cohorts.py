@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from proofbook.base.digests import digest_file, digest_value
+from proofbook.base.digests import digest_bytes, digest_file, digest_value
 from proofbook.base.errors import InputError
-from proofbook.base.files import read_json, read_table
+from proofbook.base.files import read_json
 from proofbook.base.phrases import counted, shortened
 from proofbook.base.spellings import DateOrder, date_order
+from proofbook.base.tables import NamedFrame, TableLike, read_table
 from proofbook.rectification.cohort.cases import MAX_EVENTS, Birth, Case, Event, read_birth, read_event
 from proofbook.rectification.cohort.events import PRECISIONS, TEXT_LENGTHS, Days, Events, Indices
 from proofbook.rectification.cohort.windows import Windows
@@ -43,7 +44,7 @@ class Invalid(NamedTuple):
 class Cohort:
     """The valid cases, in order of id. Nothing that prints it shows a birth."""
 
-    path: Path
+    path: Path | None  # None for a DataFrame
     file_digest: str
     cases: tuple[Case, ...]
     problems: tuple[Invalid, ...]
@@ -107,21 +108,20 @@ class Cohort:
             * bool(unknown)
         )
 
-    def lent(self, events: Events, donors: Indices, to: Indices) -> Events:
+    def shuffled_events(self, events: Events, donors: Indices, to: Indices) -> Events:
         """The donors' events, moved to the same ages in the lives of the cases `to`. Own events stay put."""
         own = events.sets(donors)
         moved = own.moved(self.born[donors], self.born[to])
-        return Events(
-            own.bounds, own.domain, own.precision, np.where((donors == to)[own.owner], own.day, moved.day)
-        )
+        return replace(own, day=np.where((donors == to)[own.owner], own.day, moved.day))
 
 
 def read_cohort(
-    path: str | Path, *, skip_invalid: bool = False, benchmark_id: str = "proofbook", need_events: bool = True
+    path: TableLike, *, skip_invalid: bool = False, benchmark_id: str = "proofbook", need_events: bool = True
 ) -> Cohort:
     """Stops at invalid cases with every problem listed, unless `skip_invalid` keeps them in `problems`."""
-    path = Path(path)
-    manifest = _manifest(path) if path.suffix.lower() == ".json" else {}
+    path = NamedFrame("cohort", path) if isinstance(path, pd.DataFrame) else path
+    file = None if isinstance(path, NamedFrame) else Path(path)
+    manifest = _manifest(file) if file and file.suffix.lower() == ".json" else {}
     entries = manifest.pop("cases", None)
     found = list(_csv_cases(path, need_events) if entries is None else _json_cases(entries, manifest))
     problems = [each for each in found if isinstance(each, Invalid)]
@@ -143,10 +143,11 @@ def read_cohort(
     if not cases:
         raise InputError(f"{path}: holds no cases")
     benchmark = str(manifest.get("benchmark_id") or benchmark_id)
-    return Cohort(path, digest_file(path), tuple(cases), tuple(problems), benchmark, manifest)
+    digest = digest_bytes(path.as_csv().encode()) if isinstance(path, NamedFrame) else digest_file(Path(path))
+    return Cohort(file, digest, tuple(cases), tuple(problems), benchmark, manifest)
 
 
-def _complaint(path: Path, problems: list[Invalid], any_valid: bool) -> str:
+def _complaint(path: TableLike, problems: list[Invalid], any_valid: bool) -> str:
     lines = [
         f"{', '.join(filter(None, [case_id and f'case {shortened(case_id, 60)}', place]))}: {reason}"
         for case_id, place, reason in problems[:MAX_LISTED_PROBLEMS]
@@ -156,12 +157,12 @@ def _complaint(path: Path, problems: list[Invalid], any_valid: bool) -> str:
     return f"{path}: {counted(len(problems), 'problem')}{advice}\n  " + "\n  ".join(lines)
 
 
-def _check_size(count: int, path: Path) -> None:
+def _check_size(count: int, path: TableLike) -> None:
     if count > MAX_CASES:
         raise InputError(f"{path}: {count:,} cases is over the limit of {MAX_CASES:,}; split the cohort")
 
 
-def _csv_cases(path: Path, need_events: bool) -> Iterator[Case | Invalid]:
+def _csv_cases(path: TableLike, need_events: bool) -> Iterator[Case | Invalid]:
     table = read_table(
         path, ["case_id", *_BIRTH_COLUMNS, *_EVENT_COLUMNS * need_events], {"time_zone": "timezone"}
     )

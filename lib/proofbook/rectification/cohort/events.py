@@ -24,15 +24,18 @@ class Events:
     domain: Indices
     precision: Indices
     day: Days  # the day itself, the 15th of its month, or 1 July of its year
+    domain_names: tuple[str, ...] = DOMAINS  # what `domain` counts in: `DOMAINS`, then any of a scorer's own
 
     @classmethod
     def of(cls, sets: Sequence[Sequence[tuple[str, str]]]) -> "Events":
         """From pairs of ISO date and domain."""
         dates = [date for each in sets for date, _ in each]
         precision = np.array([TEXT_LENGTHS.index(len(date)) for date in dates], np.intp)
-        domain = np.array([DOMAINS.index(name) for each in sets for _, name in each], np.intp)
+        names = (*DOMAINS, *sorted({name for each in sets for _, name in each} - set(DOMAINS)))
+        numbers = {name: number for number, name in enumerate(names)}
+        domain = np.array([numbers[name] for each in sets for _, name in each], np.intp)
         days = _middle(np.array(dates, "datetime64[D]"), precision)
-        return cls(np.cumsum([0, *map(len, sets)]), domain, precision, days)
+        return cls(np.cumsum([0, *map(len, sets)]), domain, precision, days, names)
 
     @property
     def counts(self) -> Indices:
@@ -50,7 +53,7 @@ class Events:
 
     @property
     def domain_counts(self) -> Indices:
-        present = np.zeros((len(self.counts), len(DOMAINS)), bool)
+        present = np.zeros((len(self.counts), len(self.domain_names)), bool)
         present[self.owner, self.domain] = True
         counts: Indices = present.sum(axis=1)
         return counts
@@ -60,14 +63,14 @@ class Events:
         counts = self.bounds[chosen + 1] - self.bounds[chosen]
         bounds = np.concatenate([[0], np.cumsum(counts)])
         rows = np.arange(bounds[-1]) + np.repeat(self.bounds[chosen] - bounds[:-1], counts)
-        return Events(bounds, self.domain[rows], self.precision[rows], self.day[rows])
+        return Events(bounds, self.domain[rows], self.precision[rows], self.day[rows], self.domain_names)
 
     def where(self, keep: NDArray[np.bool_]) -> "Events":
         bounds = np.concatenate([[0], np.cumsum(keep)])[self.bounds]
-        return Events(bounds, self.domain[keep], self.precision[keep], self.day[keep])
+        return Events(bounds, self.domain[keep], self.precision[keep], self.day[keep], self.domain_names)
 
     def within(self, domains: Collection[str]) -> "Events":
-        return self.where(np.array([name in domains for name in DOMAINS])[self.domain])
+        return self.where(np.array([name in domains for name in self.domain_names])[self.domain])
 
     def each_left_out(self) -> "Events":
         """A set for each event: the others of its own set."""

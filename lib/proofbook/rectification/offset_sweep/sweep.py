@@ -192,7 +192,7 @@ def run_sweep(cohort: Cohort, scorer: Scorer, plan: Plan, jobs: int | None = Non
                 [cohort.ids[row] for row in rows],
                 cohort.births.rows(rows),
                 events.sets(rows),
-                cohort.lent(events, donors[:, rows].ravel(), np.tile(rows, derangements)),
+                cohort.shuffled_events(events, donors[:, rows].ravel(), np.tile(rows, derangements)),
             )
             for rows in scorer.batches(count, len(plan.joint))
         ]

@@ -217,7 +217,7 @@ def shuffled(
             [cohort.ids[row] for row in rows],
             cohort.births.rows(rows),
             offsets[rows],
-            cohort.lent(events, donor, case),
+            cohort.shuffled_events(events, donor, case),
             case - rows[0],
         )
 
