@@ -11,6 +11,7 @@ PRECISIONS = ("day", "month", "year")
 DAY, MONTH, YEAR = range(3)
 TEXT_LENGTHS = (10, 7, 4)
 LAST_YEAR = 2999  # The Moshier ephemeris ends in 3000.
+_LAST_DAY = np.datetime64(f"{LAST_YEAR}-12-31")
 
 Indices = NDArray[np.intp]
 Days = NDArray[np.datetime64]
@@ -80,8 +81,20 @@ class Events:
     def moved(self, born: Days, reborn: Days) -> "Events":
         """Each set at the same ages in a life that began on another day, dated as roughly as it was."""
         ages = np.maximum(self.day - born[self.owner], np.timedelta64(0, "D"))
-        days = np.minimum(reborn[self.owner] + ages, np.datetime64(f"{LAST_YEAR}-12-31"))
+        days = np.minimum(reborn[self.owner] + ages, _LAST_DAY)
         return replace(self, day=_middle(days, self.precision))
+
+    def thinned(self, most: int, random: np.random.Generator) -> "Events":
+        """At most `most` of each set. On the same draws, a larger `most` keeps all that a smaller one does."""
+        shuffled = np.lexsort([random.random(len(self.day)), self.owner])
+        return self.where(self.position[np.argsort(shuffled)] < most)
+
+    def blurred(self, error_days: int, born: Days, random: np.random.Generator) -> "Events":
+        """Each date moved by up to `error_days` either way, though never to before the birth."""
+        errors = np.rint(random.uniform(-1, 1, len(self.day)) * error_days).astype("timedelta64[D]")
+        days = _middle(np.clip(self.day + errors, born[self.owner], _LAST_DAY), self.precision)
+        order = np.lexsort([days, self.owner])
+        return replace(self, domain=self.domain[order], precision=self.precision[order], day=days[order])
 
 
 def _middle(days: Days, precision: Indices) -> Days:

@@ -1,15 +1,22 @@
 """The `dasha` scorer: do the periods running at each event point to the houses of its domain?
 
-The weights follow the open-source Jyotisha project (github.com/jesse-ux/Jyotisha), `family` aside,
+The default weights follow the open-source Jyotisha project (github.com/jesse-ux/Jyotisha), `family` aside,
 and were never tuned on a cohort. Points are whole numbers until the last step, so that equal
 evidence gives exactly equal scores.
 """
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from functools import cached_property
+from math import lcm
+from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from proofbook.base.errors import InputError, unknown
 from proofbook.rectification.cohort.events import DOMAINS, YEAR, Events, Indices
 from proofbook.rectification.cohort.windows import Floats, Windows
 from proofbook.rectification.scoring import vedic
@@ -31,12 +38,76 @@ RULES = {
     "family": Rule((4, 5, 9), (7, 12)),
 }
 
-_PER_POINT = 80
-_LORDS = (160, 120, 60)  # 2, 1.5 and 0.75
-_TRANSIT = 20  # 0.25
-_STRONG, _WEAK = 16, 8  # 0.2 at a mean Sarvashtakavarga of 32 or more; 0.1 off at 24 or less
-_PRECISION_TENTHS = np.array([10, 8, 5], np.int32)
+MAX_WEIGHT = 100
+_DECIMALS = 3
 _CELLS_AT_ONCE = 40_000  # Arrays of this size stay in the processor's cache.
+
+
+class _WholeWeights(NamedTuple):
+    """`Weights` multiplied out, and scaled up to whole numbers."""
+
+    lords: list[tuple[int, int, int]]  # by level: for occupying, for ruling, for half a divisional share
+    transit: int
+    strong: int
+    weak: int
+    precision: list[int]
+    per_point: int
+    dtype: type[np.signedinteger[Any]]  # the smallest that holds one event's points
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The options of `dasha`. Each counts to three decimals."""
+
+    mahadasha: float = 2
+    antardasha: float = 1.5
+    pratyantardasha: float = 0.75
+    occupies: float = 1
+    rules: float = 1
+    divisional: float = 0.5
+    transit: float = 0.25
+    strong_houses: float = 0.2
+    weak_houses: float = -0.1
+    month_precision: float = 0.8
+    year_precision: float = 0.5
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Weights":
+        known = [each.name for each in fields(cls)]
+        for name, value in options.items():
+            if name not in known:
+                raise InputError(f"scorer_options: {unknown('weight of dasha', str(name), known)}")
+            if isinstance(value, bool) or not isinstance(value, Real) or not abs(float(value)) <= MAX_WEIGHT:
+                raise InputError(
+                    f"scorer_options: {name} must be a number from -{MAX_WEIGHT} to {MAX_WEIGHT}"
+                )
+        return cls(**options)
+
+    @cached_property
+    def whole(self) -> _WholeWeights:
+        def exact(*weights: float) -> list[Fraction]:
+            return [Fraction(f"{each:.{_DECIMALS}f}") for each in weights]
+
+        def scaled(weights: list[Fraction]) -> tuple[list[int], int]:
+            unit = lcm(*(each.denominator for each in weights))
+            return [int(each * unit) for each in weights], unit
+
+        occupies, rules, divisional = exact(self.occupies, self.rules, self.divisional)
+        by_lord = [
+            level * role
+            for level in exact(self.mahadasha, self.antardasha, self.pratyantardasha)
+            for role in (occupies, rules, divisional / 2)
+        ]
+        points, unit = scaled([*by_lord, *exact(self.transit, self.strong_houses, self.weak_houses)])
+        precision, precision_unit = scaled(exact(1, self.month_precision, self.year_precision))
+        lords = [(points[at], points[at + 1], points[at + 2]) for at in (0, 3, 6)]
+        dtype = np.int16 if 2 * sum(map(abs, points)) < 2**15 else np.int64
+        return _WholeWeights(
+            lords, points[9], points[10], points[11], precision, unit * precision_unit, dtype
+        )
+
+
+DEFAULT_WEIGHTS = Weights()
 
 
 class Charts(NamedTuple):
@@ -55,36 +126,46 @@ class Charts(NamedTuple):
 def cast(windows: Windows, sky: Sky) -> Charts:
     degrees = sky.longitudes(windows)
     sectors = vedic.sectors(degrees)
-    cycle = vedic.cycle_years(degrees[POINTS.index("moon")]) - windows.candidates / 86_400 / vedic.YEAR_DAYS
+    cycle = vedic.cycle_in_1970(degrees[POINTS.index("moon")], windows.candidates)
     return Charts(sectors, (sectors // vedic.SECTORS_PER_SIGN).astype(np.int8), cycle)
 
 
-def score(charts: Charts, events: Events, rows: Indices, sky: Sky) -> Floats:
+def score(
+    charts: Charts, events: Events, rows: Indices, sky: Sky, weights: Weights = DEFAULT_WEIGHTS
+) -> Floats:
     """A row of scores for each set of events; set `i` is scored on the charts of case `rows[i]`."""
-    size = charts.signs.shape[-1]
+    size, whole = charts.signs.shape[-1], weights.whole
     days, case = events.day.astype(np.int64), rows[events.owner]
     dated = events.precision != YEAR
     transits = np.zeros((2, len(days)), np.int8)
     transits[:, dated] = sky.transit_signs(days[dated])
-    points = np.zeros((len(days) + 1, size), np.int32)
+    points = np.zeros((len(days) + 1, size), np.int64)
     for domain, name in enumerate(DOMAINS):
         alike = np.flatnonzero(events.domain == domain)
         for part in np.array_split(alike, len(alike) * size // _CELLS_AT_ONCE + 1):
-            earned = _points(RULES[name], charts, case[part], days[part], transits[:, part], dated[part])
-            points[part + 1] = earned * _PRECISION_TENTHS[events.precision[part], None]
+            earned = _points(
+                RULES[name], whole, charts, case[part], days[part], transits[:, part], dated[part]
+            )
+            points[part + 1] = earned * np.take(whole.precision, events.precision[part, None])
     # The running total may wrap round, and the difference of two is exact all the same.
-    totals: Floats = np.diff(points.cumsum(axis=0, out=points)[events.bounds], axis=0) / (_PER_POINT * 10)
+    totals: Floats = np.diff(points.cumsum(axis=0, out=points)[events.bounds], axis=0) / whole.per_point
     return totals
 
 
 def _points(
-    rule: Rule, charts: Charts, case: Indices, days: Indices, transits: vedic.Small, dated: NDArray[np.bool_]
-) -> NDArray[np.int16]:
+    rule: Rule,
+    weights: _WholeWeights,
+    charts: Charts,
+    case: Indices,
+    days: Indices,
+    transits: vedic.Small,
+    dated: NDArray[np.bool_],
+) -> NDArray[np.signedinteger[Any]]:
     """By event and candidate, for events of one domain."""
     # Indexed by signs from the ascendant; a negative index counts round the circle.
-    is_house = np.isin(np.arange(1, 13), rule.houses).astype(np.int16)
+    is_house = np.isin(np.arange(1, 13), rule.houses).astype(weights.dtype)
     ruled = vedic.RULERS[(np.arange(12)[:, None] + np.array(rule.houses) - 1) % 12]
-    rulers = np.bitwise_or.reduce(1 << ruled, axis=1).astype(np.int16)
+    rulers = np.bitwise_or.reduce(1 << ruled, axis=1).astype(weights.dtype)
 
     signs = charts.signs[:8, case]
     rising = signs[0]
@@ -94,15 +175,17 @@ def _points(
     cells = case[:, None] * rising.shape[1] + np.arange(rising.shape[1])
 
     strength = vedic.sarvashtakavarga(signs, rule.houses)
-    points: NDArray[np.int16] = (strength >= 32 * len(rule.houses)) * np.int16(_STRONG)
-    points -= (strength <= 24 * len(rule.houses)) * np.int16(_WEAK)
+    points: NDArray[np.signedinteger[Any]] = (strength >= 32 * len(rule.houses)) * weights.dtype(
+        weights.strong
+    )
+    points += (strength <= 24 * len(rule.houses)) * weights.dtype(weights.weak)
     for transit in transits:
-        points += is_house.take(transit[:, None] - rising) * dated[:, None] * _TRANSIT
+        points += is_house.take(transit[:, None] - rising) * dated[:, None] * weights.transit
     lords = vedic.running_lords(charts.cycle_in_1970[case] + (days[:, None] + 0.5) / vedic.YEAR_DAYS)
-    for lord, weight in zip(lords, _LORDS, strict=True):
+    for lord, (occupies, rules, half_share) in zip(lords, weights.lords, strict=True):
         at = lord * np.intp(charts.cycle_in_1970.size) + cells
-        points += (is_house.take(charts.signs.take(at) - rising) + (ruling >> lord & 1)) * weight
+        points += is_house.take(charts.signs.take(at) - rising) * occupies + (ruling >> lord & 1) * rules
         sector = charts.sectors.take(at)
         for table, first in zip(tables, risings, strict=True):
-            points += is_house.take(table.take(sector) - first) * (weight // 2 // len(tables))
+            points += is_house.take(table.take(sector) - first) * (half_share * 2 // len(tables))
     return points

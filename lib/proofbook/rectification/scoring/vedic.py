@@ -5,18 +5,20 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from proofbook.rectification.cohort.windows import Floats
+from proofbook.rectification.cohort.windows import Floats, Whole
 from proofbook.rectification.scoring.sky import POINTS
 
 Small = NDArray[np.int8]
 Sectors = NDArray[np.int32]
 
 YEAR_DAYS = 365.256364
+DIVISIONS = (1, 2, 3, 4, 7, 9, 10, 11, 12, 24, 30)
 # The least common multiple of the divisions used, so that no chart changes sign inside a sector.
 SECTORS_PER_SIGN = 27_720
 
 _RULER_NAMES = "mars venus mercury moon sun mercury venus mars jupiter saturn saturn jupiter"
 RULERS = np.array([POINTS.index(name) for name in _RULER_NAMES.split()])
+RULERS.flags.writeable = False  # Users' scorers are handed it.
 
 _PERIOD_YEARS = {
     "ketu": 7,
@@ -79,7 +81,9 @@ def divisional_signs(division: int) -> Small:
         signs = np.where(even, even_signs[part], odd_signs[part])
     else:
         signs = {
+            1: sign,
             2: 4 - (part + even) % 2,
+            3: sign + 4 * part,
             4: sign + 3 * part,
             7: sign + part + 6 * even,
             9: 9 * sign + part,
@@ -125,6 +129,11 @@ def cycle_years(moon: Floats) -> Floats:
     edges = np.cumsum([0, *_PERIOD_YEARS.values()])
     years: Floats = np.interp(moon - 120 * np.floor(moon / 120), np.linspace(0, 120, 10), edges)
     return years
+
+
+def cycle_in_1970(moon: Floats, born: Whole) -> Floats:
+    """Where the cycle stands on 1 January 1970, for births at these seconds from then."""
+    return cycle_years(moon) - born / 86_400 / YEAR_DAYS
 
 
 def running_lords(years: Floats) -> Small:
