@@ -6,6 +6,7 @@ from random import Random
 
 import yaml
 
+import proofbook as pb
 from proofbook.base.digests import digest_file
 from proofbook.evidence.claim_audit import audits
 from proofbook.evidence.claim_audit import checks as claim_findings
@@ -13,7 +14,6 @@ from proofbook.evidence.mutation_table import checks as mutation_findings
 from proofbook.evidence.mutation_table.copies import project_files
 from proofbook.evidence.mutation_table.mutation_runs import run_mutations
 from proofbook.evidence.mutation_table.mutations import read_mutations
-from proofbook.evidence.repro_layers import layers
 from timing import Workload
 
 GAPS = ("fewer epochs -> down", "shared sites -> up", "no seed is given -> unknown (matters if runs vary)")
@@ -110,11 +110,6 @@ def mutations(folder: Path, count: int, cases: int = 10) -> dict:
     return {"repo": str(repo), "mutations": _write(folder / "mutations.yaml", yaml.safe_dump(entries))}
 
 
-def _layers(parameters: dict) -> object:
-    outcomes = layers.gate_all(Path(parameters["manifest"]))
-    return layers.number_table(outcomes), layers.checks(outcomes)
-
-
 def _claims(parameters: dict) -> object:
     return claim_findings.entry_table(audits.audit(Path(parameters["claims"]), Path(parameters["root"])))
 
@@ -128,7 +123,9 @@ def _mutations(parameters: dict) -> object:
 
 WORKLOADS = {
     "repro-layers": Workload(
-        "20 manifests of 20 numbers", lambda at, scale: manifests(at, 20 * scale), _layers
+        "20 manifests of 20 numbers",
+        lambda at, scale: manifests(at, 20 * scale),
+        lambda given: pb.repro_layers(**given),
     ),
     "claim-audit": Workload("100 claims", lambda at, scale: claims(at, 100 * scale), _claims),
     "mutation-table": Workload(

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from pydantic import BeforeValidator
 
@@ -12,9 +12,12 @@ from proofbook.base.errors import InputError
 from proofbook.base.phrases import listed
 from proofbook.base.schemas import as_list
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_DRAWN = 30
+
 T = TypeVar("T")
-
-
 Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 
 
@@ -25,6 +28,11 @@ def repeated(ids: Iterable[str]) -> list[str]:
 def check_ids(ids: Iterable[str], source: Path) -> None:
     if twice := repeated(ids):
         raise InputError(f"{source}: the id {listed(twice)} is given twice; give each entry its own")
+
+
+def rows_to_draw(frame: "pd.DataFrame", rank: "pd.Series") -> "pd.DataFrame":
+    """The `MAX_DRAWN` rows of lowest rank, in their own order."""
+    return frame.loc[rank.sort_values(kind="stable").index[:MAX_DRAWN]].sort_index().reset_index(drop=True)
 
 
 def inside(root: Path, name: str) -> Path | None:

@@ -58,6 +58,11 @@ def test_reference_manifest(case):
         ("G3", {"evidence.data.tensor_manifest_sha256": None}),
         ("G3", {"evidence.data.split_file_path": "files/tensors.txt"}),
         ("G3", {"evidence.data.tensor_manifest_path": "files/split.txt"}),
+        ("G3", {"evidence.metric.ref": "declared: same as paper"}),
+        ("G3", {"evidence.metric.name": " Declared:as theirs"}),
+        ("G3", {"evidence.data.release_tag": "declared: v2"}),
+        ("G3", {"evidence.seeds": [{"source": "declared: by mail"}]}),
+        ("G3", {"rows.0.metric": {"ref": "declared: same as paper", "sha256": OTHER}}),
         ("G4", {"evidence.data.processed_manifest_sha256": [OTHER]}),
         ("G4", {"evidence.data.processed_manifest_sha256": OTHER + "\n"}),
         ("G4", {"evidence.data.processed_manifest_path": "files\\split.txt"}),
@@ -80,6 +85,8 @@ def test_one_fault_turns_one_gate_red(gate, changes):
         {"evidence.data.split_file_sha256": f"SHA256:{OTHER}"},
         {"evidence.metric": ABSENT, "rows.0.metric": {"ref": "doi:10.1/x", "sha256": OTHER}},
         {"notes": "", "evidence.date": "", "evidence.data.release_date": "", "rows.0.value_sd": 1},
+        {"evidence.data.release_tag": "declared-2.1", "evidence.metric.name": "days declared: floods"},
+        {"note": "declared: outside the evidence", "rows.0.gap": ["declared: fewer epochs -> down"]},
         {"evidence.metric.ref": "x" * 5000},
         {"evidence.metric.ref": "no\0file\ud800"},
     ],
@@ -114,6 +121,23 @@ def test_aligned_by_is_derived_and_never_read():
     rows = json.loads(edited({"rows.2.aligned_by": ["everything"]}).as_json())["rows"]
     assert [len(row["aligned_by"]) for row in rows] == [3, 2, 1]
     assert rows[2]["aligned_by"] == ["processed_manifest_sha256"]
+
+
+def test_an_asserted_metric_does_not_earn_l3():
+    outcome = edited({"evidence.metric.ref": "declared: same as paper"})
+    assert (outcome.rows[0].cap, outcome.rows[0].layer, outcome.exit_code) == ("L3", "L2", 3)
+    assert "G3: evidence.metric.ref is only asserted" in outcome.as_text()
+
+
+def test_an_asserted_digest_is_one_failure():
+    assert len(edited({"evidence.data.split_file_sha256": "declared: as theirs"}).failures) == 1
+
+
+def test_a_manifest_with_no_numbers_earns_no_layer():
+    Path("m.json").write_text('{"format": 1, "artifact": "plain/1", "rows": []}', encoding="utf-8")
+    outcome = gate_file("m.json")
+    assert (outcome.exit_code, gates(outcome)) == (3, {"G1"})
+    assert "no rows of numbers, so no layer is earned" in outcome.as_text()
 
 
 def test_require_files_wants_a_file_for_every_digest():

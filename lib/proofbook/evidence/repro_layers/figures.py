@@ -6,35 +6,29 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from proofbook.base.phrases import counted
 from proofbook.base.rows import ends, remarks, row_canvas
 from proofbook.base.theme import BLUE, RED, label, legend_below
-
-MAX_ROWS = 30
+from proofbook.evidence.entries import rows_to_draw
+from proofbook.evidence.repro_layers.checks import finding
 
 _LAYER_NAMES = ("L0\nnone", "L1\ndata", "L2\n+ split", "L3\n+ metric")
 _ARROWS = {"up": "↑", "down": "↓", "unknown": "?", "none": "✗"}
 
 
-def _worst_rows(frame: pd.DataFrame, rank: pd.Series) -> pd.DataFrame:
-    """At most `MAX_ROWS`, in their own order."""
-    return frame.loc[rank.sort_values(kind="stable").index[:MAX_ROWS]].sort_index().reset_index(drop=True)
-
-
 def layer_ladder(numbers: pd.DataFrame) -> Figure:
-    unpaid = numbers["cap"].fillna("") != numbers["layer"]
-    full = (numbers["layer"] == "L3").sum()
-    title = f"{full:,} of {counted(len(numbers), 'number')} can be compared with the original in full"
-    if unpaid.any():
-        title += f"; the layer claimed is not paid for in {unpaid.sum():,}"
+    """Each number at the layer that its digests support, with the directions of its gaps."""
+    overclaimed = numbers["cap"].fillna("") != numbers["layer"]
+    title = finding(numbers)
+    if overclaimed.any():
+        title += f"; the digests fall short of the claim for {overclaimed.sum():,}"
     level = numbers["layer"].str[1].astype(int)
-    rows = _worst_rows(numbers.assign(level=level, unpaid=unpaid), level - 4 * unpaid)
+    rows = rows_to_draw(numbers.assign(level=level, overclaimed=overclaimed), level - 4 * overclaimed)
     several = numbers["manifest"].nunique() > 1
     names = []
     for row in rows.itertuples():
         where = ends(row.manifest.removesuffix("/manifest.json").removesuffix(".json"), 27)
-        names.append(f"{ends(row.id, 19)} = {label(row.value, 11)}" + f"\n{where}" * several)
-    title = title if len(numbers) else "No number could be read"
+        name = f"{ends(row.id, 19)} = {label(row.value, 11)}"
+        names.append(f"{name}\n{where}" if several else name)
     figure, axes = row_canvas(title, names, 2.1 + 0.42 * max(len(rows), 2), number=(len(rows), len(numbers)))
     remarks(
         axes, [textwrap.fill(each, 24) for each in rows["lifted_by"]], heading="What would lift it one layer"
@@ -51,8 +45,8 @@ def layer_ladder(numbers: pd.DataFrame) -> Figure:
             annotation_clip=False,
         )
     axes.hlines(rows.index, 0, rows["level"], color=BLUE, linewidth=3)
-    axes.scatter(rows["level"], rows.index, 70, BLUE, zorder=3, label="paid for")
-    over = rows[rows["unpaid"] & rows["cap"].notna()]
+    axes.scatter(rows["level"], rows.index, 70, BLUE, zorder=3, label="supported")
+    over = rows[rows["overclaimed"] & rows["cap"].notna()]
     if len(over):
         claimed = over["cap"].str[1].astype(int)
         axes.hlines(over.index, over["level"], claimed, color=RED, linestyle=":")

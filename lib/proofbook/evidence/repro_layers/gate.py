@@ -1,7 +1,8 @@
-"""The layer gate: has each number of a manifest paid, in digests, for the layer that it claims?"""
+"""The layer gate: do the digests of a manifest support the layer that each of its numbers claims?"""
 
 import json
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -27,8 +28,8 @@ from proofbook.evidence.repro_layers.manifests import (
 )
 
 LAYERS = ("L0", "L1", "L2", "L3")
-# What each of L1, L2 and L3 costs, on top of the layer below it.
-PRICES = ("processed_manifest_sha256", "split_file_sha256", "metric.sha256")
+# The digest that each of L1, L2 and L3 needs, on top of those of the layer below it.
+NEEDED_DIGESTS = ("processed_manifest_sha256", "split_file_sha256", "metric.sha256")
 
 _DIGEST = re.compile(r"(?:sha256:)?([0-9a-f]{64})", re.IGNORECASE)
 _PLACEHOLDERS = {"0" * 64: "is all zeros", digest_bytes(b""): "is the digest of an empty file"}
@@ -44,14 +45,21 @@ class Failure:
 
 @dataclass(frozen=True)
 class Number:
-    """A row as the gate sees it. `aligned_by` holds the digests that pay for its layer, lowest first."""
+    """A row as the gate sees it. `cap` is the layer that it claims, and `supported` the one that the digests reach."""
 
     id: str
     value: Any
     cap: str | None
-    paid_up_to: str
-    aligned_by: list[str]
+    supported: str
     gaps: list[Gap]
+
+    @property
+    def layer(self) -> str:
+        return min(self.cap or "L0", self.supported)
+
+    @property
+    def aligned_by(self) -> list[str]:
+        return list(NEEDED_DIGESTS[: LAYERS.index(self.layer)])
 
 
 @dataclass(frozen=True)
@@ -91,17 +99,18 @@ class Outcome:
         return json.dumps(document, indent=2)
 
     def as_text(self) -> str:
-        counts = [counted(len(self.rows), "number")] * bool(self.artifact)
+        counts = [counted(len(self.rows), "number")] if self.artifact else []
         counts += [counted(len(self.failures), "failure"), counted(len(self.open), "open question")]
         lines = [f"{self.verdict}: {self.artifact or 'unreadable manifest'} ({', '.join(counts)})"]
-        lines += [f"{each.gate}{f' {each.row}' * bool(each.row)}: {each.detail}" for each in self.failures]
+        lines += [f"{each.gate} {each.row or ''}".strip() + f": {each.detail}" for each in self.failures]
         lines += [f"open {row}: {gap.text}" for row, gap in self.open]
         lines += [
             f"{row.cap or '??'} {row.id}: aligned by {', '.join(row.aligned_by) or 'nothing'}"
             for row in self.rows
         ]
         lines += [f"not compared: {each}" for each in self.not_compared]
-        lines += [f"manifest sha256: {self.sha256}"] * bool(self.sha256)
+        if self.sha256:
+            lines.append(f"manifest sha256: {self.sha256}")
         # A line break in a name must not start what looks like a line of the gate's own.
         return "\n".join(" ".join(line.split()) for line in lines)
 
@@ -114,23 +123,29 @@ def gate_file(
     try:
         data = read_bytes(path, MAX_MANIFEST_BYTES)
         digest = digest_bytes(data)
-        manifest = Manifest.model_validate(parse_manifest(data, path))
+        document = parse_manifest(data, path)
+        manifest = Manifest.model_validate(document)
     except InputError as error:
         return Outcome(digest, [Failure("INPUT", None, str(error).replace(str(path), path.name, 1))])
     except ValidationError as error:
         return Outcome(digest, [Failure("SCHEMA", None, each) for each in complaints(error)])
 
-    ledger = _Ledger(path.parent, require_files, digest_of)
-    rows = _numbers(manifest, ledger)
-    failures = [*_cap_failures(manifest), *_gap_failures(rows), *ledger.failures]
+    checker = _DigestChecker(path.parent, require_files, digest_of)
+    rows = _numbers(manifest, checker)
+    failures = [
+        *_cap_failures(manifest),
+        *_gap_failures(rows),
+        *_declared_failures(document),
+        *checker.failures,
+    ]
     return Outcome(
         digest,
         sorted(failures, key=lambda failure: failure.gate),
         manifest.artifact,
         _layer(manifest.cap_floor),
         rows,
-        ledger.not_compared,
-        sorted(ledger.files),
+        checker.not_compared,
+        sorted(checker.files),
     )
 
 
@@ -140,7 +155,9 @@ def _layer(cap: Any) -> str | None:
 
 def _cap_failures(manifest: Manifest) -> Iterator[Failure]:
     if not manifest.rows:
-        yield Failure("G1", None, "there are no rows; add one for each number")
+        yield Failure(
+            "G1", None, "there are no rows of numbers, so no layer is earned; add a row for each number"
+        )
     if "cap" in manifest.model_fields_set:
         yield Failure("G1", None, "the table has a cap of its own; remove it, and give each row its cap")
     for row in manifest.rows:
@@ -179,8 +196,27 @@ def _gap_failures(rows: list[Number]) -> Iterator[Failure]:
                 yield Failure("G2", row.id, f"the gap {_quoted(gap.text)} {gap.fault}; {_GAP_FORM}")
 
 
+def _is_declared(value: Any) -> bool:
+    return isinstance(value, str) and value.lstrip().casefold().startswith("declared:")
+
+
+def _declared_failures(document: dict[str, Any]) -> Iterator[Failure]:
+    """From the document as written, since an assertion may stand under a key that the gate does not know."""
+    waiting: deque[tuple[str | None, str, Any]] = deque([(None, "evidence", document.get("evidence"))])
+    for row in document.get("rows", []):
+        waiting += [(str(row["id"]), key, row.get(key)) for key in ("metric", "evidence")]
+    while waiting:
+        row_id, place, value = waiting.popleft()
+        if isinstance(value, dict | list):
+            parts = value.items() if isinstance(value, dict) else enumerate(value)
+            waiting += [(row_id, shortened(f"{place}.{key}", 100), each) for key, each in parts]
+        elif _is_declared(value):
+            detail = f"{place} is only asserted ({_quoted(value)}); give the evidence itself, or leave it out"
+            yield Failure("G3", row_id, detail)
+
+
 @dataclass
-class _Ledger:
+class _DigestChecker:
     """Judges digests, and keeps what it found. Each file is hashed once."""
 
     folder: Path
@@ -190,7 +226,7 @@ class _Ledger:
     not_compared: list[str] = field(default_factory=list)
     files: dict[str, str | None] = field(default_factory=dict)
 
-    def pays(
+    def is_valid(
         self, gate: str, slot: str, value: Any, file: str | None, needed: str, row: str | None = None
     ) -> bool:
         """`needed` says who needs this digest; when nobody does, only its file can turn it red."""
@@ -198,28 +234,30 @@ class _Ledger:
         digest = match[1].lower() if match else None
         if digest is None or digest in _PLACEHOLDERS:
             cause = f"is {_quoted(value)}, not 64 hex digits" if digest is None else _PLACEHOLDERS[digest]
-            if needed:
-                self.red(gate, row, f"{slot} {'is missing' if value is None else cause}; {needed}")
+            if needed and not (gate == "G3" and _is_declared(value)):  # That has a failure of its own.
+                self._fail(gate, row, f"{slot} {'is missing' if value is None else cause}; {needed}")
             return False
         actual = self._on_disk(file) if file else None
         if actual is None:
             cause = f"{_quoted(file)} is no readable file beside the manifest" if file else "no file is named"
-            self.not_compared.append(f"{slot}{f' of {row}' * bool(row)} ({cause})")
+            self.not_compared.append(f"{slot} of {row} ({cause})" if row else f"{slot} ({cause})")
             if self.require_files:
-                self.red(gate, row, f"{slot} was not compared: {cause}")
+                self._fail(gate, row, f"{slot} was not compared: {cause}")
             return not self.require_files
         if actual != digest:
-            self.red(gate, row, f"{slot} does not match {file}, whose digest is {actual}")
+            self._fail(gate, row, f"{slot} does not match {file}, whose digest is {actual}")
         return actual == digest
 
-    def defines(self, metric: Metric, needed: str, row: str | None = None) -> bool:
+    def is_defined(self, metric: Metric, needed: str, row: str | None = None) -> bool:
+        if _is_declared(metric.ref):
+            return False
         has_ref = isinstance(metric.ref, str) and bool(metric.ref.strip())
         if needed and not has_ref:
-            self.red("G5", row, f"metric.ref does not say where the metric is defined; {needed}")
+            self._fail("G5", row, f"metric.ref does not say where the metric is defined; {needed}")
         file = metric.ref.partition("#")[0].strip() if has_ref else None
-        return self.pays("G5", PRICES[2], metric.sha256, file, needed, row) and has_ref
+        return self.is_valid("G5", NEEDED_DIGESTS[2], metric.sha256, file, needed, row) and has_ref
 
-    def red(self, gate: str, row: str | None, detail: str) -> None:
+    def _fail(self, gate: str, row: str | None, detail: str) -> None:
         self.failures.append(Failure(gate, row, detail))
 
     def _on_disk(self, name: str) -> str | None:
@@ -233,31 +271,33 @@ class _Ledger:
         return self.files.get(key)
 
 
-def _numbers(manifest: Manifest, ledger: _Ledger) -> list[Number]:
+def _numbers(manifest: Manifest, checker: _DigestChecker) -> list[Number]:
     def needed(layer: str, rows: list[Row] = manifest.rows) -> str:
         names = [row.id for row in rows if _layer(row.cap) and row.cap >= layer]
         return f"give it, or lower {listed(names, 3)} below {layer}" if names else ""
 
     data = manifest.evidence.data
-    processed = ledger.pays(
-        "G4", PRICES[0], data.processed_manifest_sha256, data.processed_manifest_path, needed("L1")
+    processed = checker.is_valid(
+        "G4", NEEDED_DIGESTS[0], data.processed_manifest_sha256, data.processed_manifest_path, needed("L1")
     )
-    split = ledger.pays("G3", PRICES[1], data.split_file_sha256, data.split_file_path, needed("L2"))
+    split = checker.is_valid(
+        "G3", NEEDED_DIGESTS[1], data.split_file_sha256, data.split_file_path, needed("L2")
+    )
     if "tensor_manifest_sha256" in data.model_fields_set:
         advice = "give the digest, or leave the key out"
-        ledger.pays(
+        checker.is_valid(
             "G3", "tensor_manifest_sha256", data.tensor_manifest_sha256, data.tensor_manifest_path, advice
         )
     sharing = [row for row in manifest.rows if row.metric is None]
-    shared = ledger.defines(manifest.evidence.metric or Metric(), needed("L3", sharing))
+    shared = checker.is_defined(manifest.evidence.metric or Metric(), needed("L3", sharing))
 
     numbers = []
     for row in manifest.rows:
-        defined = shared if row.metric is None else ledger.defines(row.metric, needed("L3", [row]), row.id)
-        paid = [processed, split, defined, False].index(False)
-        cap = _layer(row.cap)
-        aligned_by = list(PRICES[: min(paid, LAYERS.index(cap or "L0"))])
-        numbers.append(Number(row.id, row.value, cap, LAYERS[paid], aligned_by, list(map(read_gap, row.gap))))
+        defined = (
+            shared if row.metric is None else checker.is_defined(row.metric, needed("L3", [row]), row.id)
+        )
+        supported = LAYERS[[processed, split, defined, False].index(False)]
+        numbers.append(Number(row.id, row.value, _layer(row.cap), supported, list(map(read_gap, row.gap))))
     return numbers
 
 

@@ -103,9 +103,7 @@ def parse_manifest(data: bytes, path: Path) -> Any:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(f"{path}: not UTF-8; save it as UTF-8")
+        raise InputError(f"{path}: not UTF-8; save it as UTF-8") from None
     if not text.strip():
         raise InputError(f"{path}: the file is empty")
     return parse_json(text, path)
