@@ -3,24 +3,61 @@
 import hashlib
 import json
 import os
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from proofbook.base.errors import InputError
+from proofbook.base.places import cache_file
 
 MAX_FOLDER_FILES = 200_000
 
 # What tools leave beside the files that a person put there.
-_LITTER = {".git", "__pycache__", ".ipynb_checkpoints", ".pytest_cache", ".DS_Store"}
+LITTER = {".git", "__pycache__", ".ipynb_checkpoints", ".pytest_cache", ".DS_Store"}
+
+# From this size on, a file's digest is kept in the cache for as long as the file is unchanged.
+_KEPT_FROM_BYTES = 4_000_000
+_CHUNK_BYTES = 1 << 18
+
+Signature = tuple[int, ...]
+
+
+def signature(status: os.stat_result) -> Signature:
+    """Changes whenever the file does."""
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def is_settled(status: os.stat_result) -> bool:
+    """Whether the file system's clock has moved on since the last write, so that another would show."""
+    tick = 2_000_000_000 if status.st_mtime_ns % 1_000_000_000 == 0 else 20_000_000
+    return time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) > tick
 
 
 def digest_bytes(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def digest_file(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def digest_file(path: str | Path) -> str:
+    """In constant memory."""
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than a small file's hash)
+        status = os.fstat(file.fileno())
+        note = None
+        if status.st_size >= _KEPT_FROM_BYTES and is_settled(status):
+            with suppress(OSError):
+                note = cache_file("digests", digest_value([status.st_dev, status.st_ino, str(path)]))
+                kept, digest = note.read_text(encoding="ascii").split(":")
+                if kept == str(signature(status)):
+                    return digest
+        whole = hashlib.sha256()
+        while chunk := file.read(min(status.st_size + 1, _CHUNK_BYTES) if status.st_size else _CHUNK_BYTES):
+            whole.update(chunk)
+        if note and signature(os.fstat(file.fileno())) == signature(status):
+            with suppress(OSError):
+                aside = note.with_suffix(f".{os.getpid()}")
+                aside.write_text(f"{signature(status)}:{whole.hexdigest()}", encoding="ascii")
+                aside.replace(note)
+    return whole.hexdigest()
 
 
 def digest_value(value: object) -> str:
@@ -30,17 +67,29 @@ def digest_value(value: object) -> str:
 
 def digest_files(root: Path, names: Iterable[str]) -> dict[str, str | None]:
     """By name in sorted order, with `None` for a file that is not there."""
-    return {name: digest_file(root / name) if (root / name).is_file() else None for name in sorted(names)}
+    paths = {name: os.path.join(root, name) for name in sorted(names)}  # noqa: PTH118
+    return {name: digest_file(path) if os.path.isfile(path) else None for name, path in paths.items()}  # noqa: PTH113
 
 
-def files_under(folder: Path, depth: int | None = None) -> list[str]:
-    """Sorted POSIX paths from `folder`, at most `depth` folders down. Links to folders are not followed."""
+def files_under(folder: Path, depth: int | None = None, follow_links: bool = False) -> list[str]:
+    """Sorted POSIX paths from `folder`, at most `depth` folders down.
+
+    With `follow_links`, a link to a folder is entered unless it leads back to a folder above it.
+    """
     names: list[str] = []
-    for parent, folders, files in os.walk(folder):
+    for parent, folders, files in os.walk(folder, followlinks=follow_links):
         here = Path(parent).relative_to(folder)
-        folders[:] = [name for name in folders if name not in _LITTER and len(here.parts) != depth]
+        folders[:] = [name for name in folders if name not in LITTER and len(here.parts) != depth]
+        if follow_links:
+            folders[:] = [name for name in folders if not _leads_back(Path(parent, name))]
         prefix = here.as_posix() + "/"
-        names += [(prefix + name).removeprefix("./") for name in files if name not in _LITTER]
+        names += [(prefix + name).removeprefix("./") for name in files if name not in LITTER]
         if len(names) > MAX_FOLDER_FILES:
             raise InputError(f"{folder}: over the limit of {MAX_FOLDER_FILES:,} files; name a smaller folder")
     return sorted(names)
+
+
+def _leads_back(folder: Path) -> bool:
+    return folder.is_symlink() and any(
+        above.resolve().is_relative_to(folder.resolve()) for above in folder.parents
+    )

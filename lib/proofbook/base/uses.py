@@ -21,6 +21,7 @@ class Listener(Protocol):
     example: bool
     never_reused: str | None
     verifying: bool
+    pinned: dict[str, Any]
 
     def add(self, role: str, path: Path, kind: Kind, **details: Any) -> object: ...
 
@@ -83,6 +84,12 @@ def repository(role: str, folder: str | Path, revision: str | None = None) -> st
 def log(role: str, file: str | Path, size: int) -> None:
     """Records the first `size` bytes of a file that only grows, so later entries leave the run intact."""
     _record(role, file, "prefix", size=size)
+
+
+def settled(name: str, value: Any) -> None:
+    """Pins a parameter that was left to the moment, such as today's date, so that a repeat uses the same."""
+    if listener:
+        listener.pinned[name] = value
 
 
 def never_reuse(reason: str) -> None:

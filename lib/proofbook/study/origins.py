@@ -50,6 +50,7 @@ class Origins:
     inputs: dict[tuple[str, Path], Input] = field(default_factory=dict)
     example: bool = False
     verifying: bool = False
+    pinned: dict[str, Any] = field(default_factory=dict)
     never_reused: str | None = None
     started: str = field(default_factory=timestamp)
 

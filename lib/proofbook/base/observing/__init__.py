@@ -1,0 +1,15 @@
+"""Sees what code really uses: files, folders, modules, environment variables, programs and connections.
+
+One audit hook serves a whole run and a single scorer alike::
+
+    with observing() as seen:
+        work()
+    seen.read  # by absolute path
+
+Observations nest. Python's own files, installed packages, system settings and proofbook's cache are left out.
+"""
+
+from proofbook.base.observing.hooks import active, note_code, note_names, observing, start, unobserved
+from proofbook.base.observing.seen import Reading, Seen
+
+__all__ = ["Reading", "Seen", "active", "note_code", "note_names", "observing", "start", "unobserved"]

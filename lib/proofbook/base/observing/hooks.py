@@ -1,0 +1,288 @@
+"""The audit hook, and the watch on `os.environ`, which raises no audit event."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from types import CodeType, FrameType
+from typing import Any
+
+from proofbook.base import sources
+from proofbook.base.observing import naming
+from proofbook.base.observing.seen import Reading, Seen
+from proofbook.base.places import cache_folder
+
+active: list[Seen] = []
+
+_IMPORTER = "<frozen importlib._bootstrap"
+# These start workers by a call that raises no audit event, and are imported only to do so.
+_WORKER_STARTERS = ("multiprocessing.popen_", "joblib.externals.loky.backend.popen_")
+
+
+class _Thread(threading.local):
+    is_paused = False
+
+
+_thread = _Thread()
+_scratch: set[str] = set()
+
+
+def start(seen: Seen, scratch: Iterable[str] = ()) -> Seen:
+    """Observes until `seen` is taken out of `active`. Nothing under a `scratch` folder is recorded."""
+    _install()
+    _scratch.update(map(str, [cache_folder(), *scratch]))
+    active.append(seen)
+    return seen
+
+
+@contextmanager
+def observing(seen: Seen | None = None) -> Iterator[Seen]:
+    """Adds to `seen`, if one is given."""
+    seen = start(seen or Seen())
+    try:
+        yield seen
+    finally:
+        active[:] = [each for each in active if each is not seen]
+
+
+@contextmanager
+def unobserved() -> Iterator[None]:
+    """For proofbook's own bookkeeping, in this thread."""
+    before, _thread.is_paused = _thread.is_paused, True
+    try:
+        yield
+    finally:
+        _thread.is_paused = before
+
+
+def note_names(texts: Iterable[str], is_command: bool = False) -> None:
+    """Records the files that these strings name, as they are now. Someone must be observing."""
+    with unobserved():
+        for path in naming.paths_named(texts, active[0].named_folders, is_command):
+            if os.path.isfile(path) and _counts(path) and (reading := Reading.of(path, hash_now=False)):
+                for seen in active:
+                    seen.named.setdefault(path, reading)
+
+
+@cache
+def _install() -> None:
+    """A hook cannot be removed, so there is one, idle when nobody observes."""
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _HANDLERS and active and not _thread.is_paused:
+            _thread.is_paused = True
+            try:
+                _HANDLERS[event](sys._getframe().f_back, *arguments)
+            finally:
+                _thread.is_paused = False
+
+    class Environment(type(os.environ)):  # type: ignore[misc]
+        def __getitem__(self, name: str) -> Any:
+            try:
+                value = None
+                return (value := super().__getitem__(name))
+            finally:
+                if active and not _thread.is_paused and _is_asked_by_user(sys._getframe().f_back):
+                    for seen in active:
+                        seen.environment.setdefault(name, value)
+
+        def __setitem__(self, name: str, value: str) -> None:
+            super().__setitem__(name, value)
+            for seen in active:
+                if name not in seen.environment:
+                    seen.environment_set.add(name)
+
+    sys.addaudithook(hook)
+    os.environ.__class__ = Environment
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=active.clear)
+
+
+def _is_asked_by_user(frame: FrameType | None) -> bool:
+    while frame and frame.f_code.co_name in (
+        "get",
+        "getenv",
+        "__contains__",
+        "setdefault",
+        "pop",
+        "expandvars",
+    ):
+        if not sources.is_standard(frame.f_code.co_filename):
+            break
+        frame = frame.f_back
+    return bool(frame and sources.is_own_code(frame.f_code.co_filename))
+
+
+def _absolute(path: Any) -> str | None:
+    """`None` for a file descriptor, or where the working directory has gone."""
+    with suppress(TypeError, OSError):
+        return os.path.abspath(os.fsdecode(path))
+    return None
+
+
+def _counts(path: str) -> bool:
+    if sources.is_installed(path) or sources.is_setting(path, sources.as_prefix(os.getcwd())):
+        return False
+    while path not in _scratch and (parent := path.rpartition(os.sep)[0]):
+        path = parent
+    return path not in _scratch
+
+
+def _opened(frame: FrameType | None, given: Any, mode: str | None, flags: int) -> None:
+    path = _absolute(given)
+    if not path or not frame or sources.is_installed(path):
+        return
+    is_import = frame.f_code.co_filename.startswith(_IMPORTER)
+    if is_import and f"{os.sep}__pycache__{os.sep}" in path:
+        # Python then compiles the source. Bytecode can outlive a quick edit, and is litter in a project.
+        raise FileNotFoundError(path)
+    if not (is_import or _counts(path)):
+        return
+    is_fresh = flags & (os.O_TRUNC | os.O_EXCL) or (flags & os.O_CREAT and not os.path.exists(path))
+    if not is_fresh and not flags & os.O_WRONLY:
+        _read(frame, path, is_import)
+    if is_fresh or flags & (os.O_WRONLY | os.O_RDWR):
+        _written(path, bool(is_fresh))
+
+
+def _read(frame: FrameType | None, path: str, is_import: bool = False) -> None:
+    if not is_import and all(path in seen.read or path in seen.made for seen in active):
+        return
+    reading = Reading.of(path)
+    # Libraries try many files that are not there. One that the user's code tries could change its result.
+    if not reading or not (reading.signature or sources.is_own_code(sources.first_outside_python(frame))):
+        return
+    loading = _modules_loading(frame)
+    for seen in active:
+        if is_import:
+            seen.modules[path], seen.read_by_module[path] = reading, {}
+        if path not in seen.made:
+            seen.read.setdefault(path, reading)
+            for module in loading & seen.modules.keys():
+                seen.read_by_module[module].setdefault(path, reading)
+
+
+def _modules_loading(frame: FrameType | None) -> set[str]:
+    files = set()
+    while frame:
+        if frame.f_code.co_name == "<module>":
+            files.add(frame.f_code.co_filename)
+        frame = frame.f_back
+    return files
+
+
+def _written(path: str, is_fresh: bool) -> None:
+    for seen in active:
+        if earlier := seen.read.get(path):
+            _ = earlier.digest  # Hashed now, before the bytes that were read are gone.
+        seen.written.add(path)
+        if is_fresh:
+            seen.made.add(path)
+
+
+def _renamed(frame: FrameType | None, source: Any, target: Any, *_: Any) -> None:
+    before, after = _absolute(source), _absolute(target)
+    if before and after and _counts(after):
+        _written(after, all(before in seen.made for seen in active) or not _counts(before))
+    _removed(frame, source)
+
+
+def _removed(frame: FrameType | None, given: Any, *_: Any) -> None:
+    if (path := _absolute(given)) and _counts(path):
+        _written(path, False)
+
+
+def _made_folder(frame: FrameType | None, given: Any, *_: Any) -> None:
+    if (path := _absolute(given)) and _counts(path) and not os.path.exists(path):
+        _written(path, True)
+
+
+def _connected_to_sqlite(frame: FrameType | None, database: Any) -> None:
+    with suppress(TypeError):
+        path = _absolute(os.fsdecode(database).removeprefix("file:").partition("?")[0])
+        if path and not path.endswith(":memory:") and _counts(path):
+            if os.path.exists(path):
+                _read(frame, path)
+                for seen in active:
+                    if reading := seen.read.get(path):
+                        _ = reading.digest  # Hashed now, since SQLite may go on to write it.
+                        seen.databases.add(path)
+            else:
+                _written(path, True)
+
+
+def _listed(frame: FrameType | None, given: Any) -> None:
+    """The import system's listings are no input, and proofbook's studies declare their own."""
+    path = _absolute("." if given is None else given)
+    if not path or not frame or not _counts(path):
+        return
+    is_import = "importlib" in frame.f_code.co_filename or frame.f_code.co_filename.endswith("pkgutil.py")
+    if is_import or sources.first_outside_python(frame).startswith(sources.PROOFBOOK):
+        return
+    with suppress(OSError):
+        names = os.listdir(path)
+        for seen in active:
+            if path not in seen.made:
+                seen.listed.setdefault(path, names)
+
+
+def _imported(frame: FrameType | None, name: str, file: str | None, *_: Any) -> None:
+    if file and not sources.is_installed(file):  # Only a compiled module's event names its file.
+        _read(frame, file, is_import=True)
+    if name.startswith(_WORKER_STARTERS):
+        _note_unseen(frame, "worker processes")
+    for seen in active:
+        seen.imports.setdefault("", set()).add(name.partition(".")[0])
+
+
+def _executed(frame: FrameType | None, code: Any) -> None:
+    if isinstance(code, CodeType) and sources.is_own_code(code.co_filename):
+        note_code(code)
+
+
+def note_code(code: CodeType) -> None:
+    """Records what a user's code imports and names."""
+    imports = naming.imports_in(code)
+    for seen in active:
+        seen.imports.setdefault(code.co_filename, set()).update(imports)
+    note_names(naming.strings_in(code), is_command=bool({"system", "getoutput"} & set(code.co_names)))
+
+
+def _started(frame: FrameType | None, program: Any, arguments: Any = None, *_: Any) -> None:
+    """By name alone, since arguments may hold a secret."""
+    words = [os.fsdecode(each) for each in arguments] if isinstance(arguments, list | tuple) else []
+    name = os.path.basename(os.fsdecode(program or "")) if words or not arguments else ""
+    _note_unseen(frame, f"the program {name}" if name.replace(".", "").isalnum() else "another program")
+    if not sources.first_outside_python(frame).startswith(sources.PROOFBOOK):
+        note_names(words, is_command=True)
+
+
+def _note_unseen(frame: FrameType | None, what: str) -> None:
+    # A study that calls git declares the commit or the files that it reads.
+    if not sources.first_outside_python(frame).startswith(os.path.join(sources.PROOFBOOK, "base", "git")):
+        for seen in active:
+            seen.unseen.add(what)
+
+
+_HANDLERS: dict[str, Callable[..., None]] = {
+    "open": _opened,
+    "os.rename": _renamed,
+    "os.remove": _removed,
+    "os.mkdir": _made_folder,
+    "sqlite3.connect": _connected_to_sqlite,
+    "os.listdir": _listed,
+    "os.scandir": _listed,
+    "tempfile.mkdtemp": lambda _, path: _scratch.add(_absolute(path) or os.devnull),
+    "import": _imported,
+    "exec": _executed,
+    "subprocess.Popen": _started,
+    "os.posix_spawn": _started,
+    "os.exec": _started,
+    "os.system": lambda frame, _: _note_unseen(frame, "a shell command"),
+    "os.forkpty": lambda frame: _note_unseen(frame, "a shell command"),
+    "os.spawn": lambda frame, *_: _note_unseen(frame, "another program"),
+    "os.fork": lambda frame: _note_unseen(frame, "worker processes"),
+    "socket.connect": lambda frame, *_: _note_unseen(frame, "a network connection"),
+}
