@@ -36,6 +36,8 @@ class Document:
 @dataclass(frozen=True, repr=False)
 class Bundle:
     documents: tuple[Document, ...]
+    name: str = ""  # of its folder
+    withheld: frozenset[str] = frozenset()  # the paths of its verdicts
 
     @property
     def texts(self) -> list[str]:
@@ -53,6 +55,11 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def is_document_name(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(SUFFIXES) and name not in _NOT_DOCUMENTS
+
+
 def load_bundle(corpus: str | Path) -> Bundle:
     """The documents of a folder, or of one file. Verdicts and symbolic links are left out here, for good."""
     root = Path(corpus).expanduser()
@@ -62,22 +69,21 @@ def load_bundle(corpus: str | Path) -> Bundle:
     files = {
         name: file
         for name in names
-        if name.lower().endswith(SUFFIXES)
-        and (file := folder / name).name.lower() not in _NOT_DOCUMENTS
-        and not file.is_symlink()
+        if is_document_name(name) and not (file := folder / name).is_symlink()
     }
     if len(files) > MAX_DOCUMENTS or sum(file.stat().st_size for file in files.values()) > MAX_BUNDLE_BYTES:
         raise InputError(
             f"{corpus}: over the limit of {MAX_DOCUMENTS:,} documents or {MAX_BUNDLE_BYTES:,} bytes; "
             "name a smaller folder"
         )
-    loaded = (_document(name, read_text(file, MAX_DOCUMENT_BYTES)) for name, file in files.items())
-    if not (documents := tuple(filter(None, loaded))):
+    loaded = {name: _document(name, read_text(file, MAX_DOCUMENT_BYTES)) for name, file in files.items()}
+    if not (documents := tuple(filter(None, loaded.values()))):
         raise InputError(
             f"{corpus}: holds no documents; name a folder of Markdown files "
             "(index.md, log.md, verdicts and symbolic links do not count)"
         )
-    return Bundle(documents)
+    withheld = frozenset(composed(name) for name, document in loaded.items() if document is None)
+    return Bundle(documents, folder.resolve().name, withheld)
 
 
 def _document(path: str, text: str) -> Document | None:

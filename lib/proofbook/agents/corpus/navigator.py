@@ -1,5 +1,6 @@
 """Two tools for an agent: windowed listings of a bundle, and its documents."""
 
+import json
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from typing import Any
 
 from proofbook.agents.corpus.bundle import Bundle, Document, composed, load_bundle
 from proofbook.base.errors import nearest
-from proofbook.base.phrases import shortened
+from proofbook.base.phrases import counted, shortened
 
 DEFAULT_LIMIT = 10
 MAX_LIMIT = 50
@@ -25,6 +26,22 @@ class Navigator:
     """Serves a bundle's documents. Both tools return plain dictionaries, ready for `json.dumps`.
 
     The folder is read once, here. No call touches the file system, so no path can lead out of it.
+
+    Parameters
+    ----------
+    corpus
+        A folder of Markdown documents. Verdicts, `index.md`, `log.md` and symbolic links are never served.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> Path("specs").mkdir()
+    >>> _ = Path("specs/doors.md").write_text("# Fire doors")
+    >>> navigator = pb.Navigator("specs")
+    >>> navigator.read_dir(filter="fire")["entries"]
+    [{'name': 'doors.md', 'title': 'Fire doors'}]
+    >>> navigator.read_file("door.md")["did_you_mean"]
+    'doors.md'
     """
 
     def __init__(self, corpus: str | Path | Bundle) -> None:
@@ -35,6 +52,9 @@ class Navigator:
         for path in [*sorted(self._sizes.keys() - {""}), *sorted(self._documents)]:
             children[path.rpartition("/")[0]].append(path)
         self._levels = dict(children)
+
+    def __repr__(self) -> str:
+        return f"<Navigator of {counted(len(self.bundle), 'document')}>"
 
     def read_dir(
         self, path: str = "", filter: str | None = None, offset: int = 0, limit: int = DEFAULT_LIMIT
@@ -137,6 +157,11 @@ class Navigator:
         """Every path in the order of its spelling, read forwards (1) and backwards (-1)."""
         paths = [*self._documents, *filter(None, self._levels)]
         return {step: sorted((path.casefold()[::step], path) for path in paths) for step in (1, -1)}
+
+
+def characters(answer: dict[str, Any]) -> int:
+    """What an answer costs the agent that gets it as JSON."""
+    return len(json.dumps(answer, ensure_ascii=False))
 
 
 def tidy(path: object) -> str:

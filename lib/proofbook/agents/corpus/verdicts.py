@@ -3,20 +3,21 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Literal, get_args
 
-import numpy as np
 import pandas as pd
 
-from proofbook.agents.corpus.counting import count_documents, is_shaped
-from proofbook.base.errors import InputError
-from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, listed, shortened
+from proofbook.agents.corpus.bundle import composed
+from proofbook.agents.corpus.counting import count_documents
+from proofbook.base.errors import InputError, unknown
+from proofbook.base.phrases import counted
 
 Match = Literal["token", "substring"]
 VERDICTS = ("absent", "inert", "too_short", "grounded")
 
-_SWEEP_STEPS = 12
+MAX_CODES = 100_000
+MAX_CODE_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Rule:
     inert_share: float = 0.05
 
     def __post_init__(self) -> None:
+        if self.match not in get_args(Match):
+            raise InputError(f"match: {unknown('kind of match', self.match, get_args(Match))}")
         if min(self.min_length, self.inert_documents) < 1:
             raise InputError("min_length and inert_documents must each be 1 or more")
         if not 0 <= self.inert_share <= 1:
@@ -63,109 +66,13 @@ def ground(texts: Sequence[str], codes: Sequence[str], rule: Rule) -> pd.DataFra
     return frame.drop(columns=["token_reason", "substring_reason"]).assign(**chosen)
 
 
-def worst_first(verdicts: pd.DataFrame) -> pd.DataFrame:
-    """The four columns that a reader needs, with the codes that failed on top."""
-    order = verdicts.assign(rank=verdicts["verdict"].map(VERDICTS.index))
-    order = order.sort_values(["rank", "documents"], ascending=[True, False], kind="stable")
-    return order[["code", "documents", "verdict", "reason"]]
-
-
-def substring_only(verdicts: pd.DataFrame) -> pd.DataFrame:
-    """The codes that a substring check grounds, though no document holds them as a token."""
-    wrong = verdicts[verdicts["substring_verdict"].eq("grounded") & verdicts["token_verdict"].eq("absent")]
-    return wrong[["code", "substring_documents", "token_documents"]]
-
-
-def ordinary_words(verdicts: pd.DataFrame) -> pd.DataFrame:
-    """The grounded codes that are not shaped like identifiers."""
-    shaped = verdicts["code"].map(is_shaped).astype(bool)
-    return verdicts.loc[verdicts["verdict"].eq("grounded") & ~shaped, ["code", "documents"]]
-
-
-def sweep(verdicts: pd.DataFrame, known_good: pd.DataFrame, rule: Rule, total: int) -> pd.DataFrame:
-    """The verdicts at other thresholds, from 1 document to all of them."""
-    in_force = rule.threshold(total)
-    steps = np.unique([*np.geomspace(1, total, _SWEEP_STEPS).round().astype(int), in_force])
-    found, good = _found(verdicts), _found(known_good)
-    grounded = np.searchsorted(found, steps)
-    return pd.DataFrame(
-        {
-            "threshold": steps,
-            "share": steps / total,
-            "grounded": grounded,
-            "inert": len(found) - grounded,
-            "known_good_inert": len(good) - np.searchsorted(good, steps),
-            "in_force": steps == in_force,
-        }
-    )
-
-
-def margin(verdicts: pd.DataFrame, rule: Rule, total: int) -> str:
-    """How far the threshold can move before a verdict does."""
-    found, threshold = _found(verdicts), rule.threshold(total)
-    low, above = found[found < threshold].max(initial=0) + 1, found[found >= threshold]
-    reach = f"from {low:,} to {above[0]:,}" if len(above) else f"of {low:,} or more"
-    return f"The threshold is {counted(threshold, 'document')}; any {reach} gives the same verdicts"
-
-
-def _found(verdicts: pd.DataFrame) -> np.ndarray:
-    """The sorted counts of the codes whose verdict the threshold decides."""
-    return np.sort(verdicts.loc[verdicts["verdict"].isin(["grounded", "inert"]), "documents"].to_numpy(int))
-
-
-def check_grounded(verdicts: pd.DataFrame, rule: Rule, total: int, noun: str = "code") -> Check:
-    if verdicts.empty:
-        return Check("n/a", f"No {noun}s were given.")
-    failed = worst_first(verdicts[verdicts["verdict"] != "grounded"])
-    if len(failed):
-        names = [f"{shortened(row.code, 40)} ({row.verdict})" for row in failed.itertuples()]
-        return Check(
-            "fail", f"Not grounded: {len(failed):,} of {counted(len(verdicts), noun)}: {listed(names)}."
+def distinct_codes(codes: Iterable[str], source: str | Path) -> list[str]:
+    found = list(dict.fromkeys(filter(None, (composed(code.strip()) for code in codes))))
+    if len(found) > MAX_CODES:
+        raise InputError(f"{source}: over the limit of {MAX_CODES:,} codes; split the list")
+    if long := next((code for code in found if len(code) > MAX_CODE_CHARACTERS), None):
+        raise InputError(
+            f"{source}: the code that starts {long[:20]!r} is over the limit of "
+            f"{MAX_CODE_CHARACTERS} characters; list codes, not passages"
         )
-    if rule.threshold(total) > total:
-        return Check("open", f"Every {noun} is there, but none could have been found inert.")
-    return Check("pass", f"Grounded: {len(verdicts):,} of {counted(len(verdicts), noun)}.")
-
-
-def check_corpus_size(rule: Rule, total: int) -> Check:
-    threshold = rule.threshold(total)
-    if threshold > total:
-        return Check(
-            "open",
-            f"An inert code needs {threshold:,} documents and the corpus has {total:,}, so a token that is "
-            "everywhere would pass. Split the corpus into its documents.",
-        )
-    return Check("pass", f"A code in {threshold:,} or more of the {counted(total, 'document')} is inert.")
-
-
-def tally(verdicts: pd.DataFrame) -> str:
-    counts = verdicts["verdict"].value_counts()
-    return listed(f"{counts[name]:,} {name.replace('_', ' ')}" for name in VERDICTS if name in counts)
-
-
-def headline(verdicts: pd.DataFrame, rule: Rule, total: int, others: Iterable[Check]) -> str:
-    """The answer, and then whichever of the `others` failed, since that too turns the verdict red."""
-    return " ".join(
-        [_answer(verdicts, rule, total), *(each.detail for each in others if each.status == "fail")]
-    )
-
-
-def _answer(verdicts: pd.DataFrame, rule: Rule, total: int) -> str:
-    documents = counted(total, "document")
-    if verdicts.empty:
-        return f"No codes were given, so only the navigation of the {documents} was measured."
-    failed = verdicts[verdicts["verdict"] != "grounded"]
-    grounded = len(verdicts) - len(failed)
-    sentences = [
-        f"{grounded:,} of {counted(len(verdicts), 'code')} {'is' if grounded == 1 else 'are'} grounded "
-        f"in the {documents}" + (f", with {tally(failed)}." if len(failed) else ".")
-    ]
-    if rule.threshold(total) > total:
-        sentences.append("The corpus has too few documents for any code to be found inert.")
-    elif len(inert := worst_first(failed[failed["verdict"] == "inert"])):
-        code, count = inert.iloc[0][["code", "documents"]]
-        sentences.append(f"“{shortened(code, 40)}” is in {count:,} of them, so it identifies nothing.")
-    if wrong := len(substring_only(verdicts)):
-        does = "would ground" if rule.match == "token" else "grounds"
-        sentences.append(f"A substring check {does} {counted(wrong, 'code')} found nowhere as a token.")
-    return " ".join(sentences)
+    return found

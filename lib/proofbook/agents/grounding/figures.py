@@ -44,14 +44,12 @@ def _log_scale(axes: Any, most: float) -> None:
     axes.set_xlim(-0.25, most * 1.3)
 
 
-def codes(verdicts: pd.DataFrame, threshold: int, total: int) -> Figure:
+def codes(verdicts: pd.DataFrame, threshold: int, total: int, title: str) -> Figure:
     """Each code by the documents that hold it. Of a long list, the first few of every verdict."""
     turn = verdicts.groupby("verdict").cumcount()
     drawn = verdicts[verdicts.index.isin(turn.sort_values(kind="stable").index[:MAX_ROWS])]
-    failed = int(verdicts["verdict"].ne("grounded").sum())
-    title = f"{failed:,} of {counted(len(verdicts), 'code')} {'is' if failed == 1 else 'are'} not grounded"
     figure, axes = _rows(
-        title if failed else "Every code is grounded", list(drawn["code"]), len(verdicts), "code", 0.22
+        title, list(drawn["code"]), len(verdicts), "code", 0.22
     )
     rows, colours = np.arange(len(drawn)), list(drawn["verdict"].map(_VERDICT_COLOURS))
     axes.hlines(rows, 0, drawn["documents"], color=colours)
@@ -76,7 +74,7 @@ def thresholds(verdicts: pd.DataFrame, sweep: pd.DataFrame, total: int, title: s
     colours = [RED if start < 0 else BLUE if start < threshold - 1 else ORANGE for start in steps[:-1]]
     bars = top.bar(edges[:-1], heights, np.diff(edges), align="edge", color=colours, edgecolor="white")
     # Beside thousands of absent codes, the bar of a few inert ones has no height to see.
-    top.bar_label(bars, [shown(int(height)) if height else "" for height in heights], size=8)
+    top.bar_label(bars, [shown(int(height)) if height else "" for height in heights], size=9)
     top.margins(y=0.15)
     top.set_ylabel("Codes in that\nmany documents")
     for name in ("grounded", "inert"):
@@ -93,18 +91,14 @@ def thresholds(verdicts: pd.DataFrame, sweep: pd.DataFrame, total: int, title: s
     return figure
 
 
-def listings(costs: pd.DataFrame, budget: int) -> Figure:
+def listings(costs: pd.DataFrame, budget: int, title: str) -> Figure:
     """The largest directories, listed whole and through the default window."""
     drawn = costs.head(MAX_ROWS // 2)
-    title = (
-        f"The dearest listing is {costs['windowed'].max():,} characters through the window, "
-        f"and {costs['whole'].max():,} whole"
-    )
     names = ["(top)" if name == "." else name for name in drawn["directory"]]
     figure, axes = _rows(title, names, len(costs), "folder", 0.36)
     rows = np.arange(len(drawn))
     whole = axes.barh(rows - 0.19, drawn["whole"], 0.36, color=PALE, edgecolor=GREY, lw=0.5, label="whole")
-    windowed = axes.barh(rows + 0.19, drawn["windowed"], 0.36, color=BLUE, label="dearest default page")
+    windowed = axes.barh(rows + 0.19, drawn["windowed"], 0.36, color=BLUE, label="largest default page")
     remarks(axes, [counted(count, "entry", "entries") for count in drawn["entries"]])
     axes.xaxis.set_major_locator(MaxNLocator(5))
     axes.xaxis.set_major_formatter(grouped_digits())

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from proofbook.agents.corpus.bundle import composed
-from proofbook.agents.corpus.codes import MAX_CODE_CHARACTERS, distinct_codes
 from proofbook.agents.corpus.counting import count_documents
 from proofbook.agents.corpus.navigator import Navigator, tidy
 from proofbook.agents.corpus.replay import Replayer
-from proofbook.agents.corpus.verdicts import Rule, ground
+from proofbook.agents.corpus.verdicts import MAX_CODE_CHARACTERS, Rule, distinct_codes, ground
 from proofbook.agents.round_comparison.records import Key, Proposal, RecordedRun
 from proofbook.agents.round_comparison.run_table import run_frame
 from proofbook.agents.traces.formats import Trace
