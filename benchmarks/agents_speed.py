@@ -12,7 +12,8 @@ from pathlib import Path
 from agents_workloads import invented_codes, write_corpus
 from proofbook.agents.corpus.bundle import Bundle, composed, load_bundle
 from proofbook.agents.corpus.counting import count_documents, shaped_tokens
-from proofbook.agents.corpus.verdicts import Rule, ground, substring_only
+from proofbook.agents.corpus.verdicts import Rule, ground
+from proofbook.agents.grounding.sensitivity import substring_only
 from timing import best_seconds, command
 
 CODES = 2000

@@ -6,13 +6,10 @@ from pathlib import Path
 
 import yaml
 
+import proofbook as pb
 from proofbook import Navigator
-from proofbook.agents.corpus import counting, listings, replay
-from proofbook.agents.corpus import verdicts as grounding
-from proofbook.agents.corpus.codes import read_codes
 from proofbook.agents.round_comparison import comparison, pairing, records
 from proofbook.agents.round_comparison.judge import judge
-from proofbook.agents.traces.formats import read_traces
 from timing import Workload
 
 
@@ -67,17 +64,6 @@ def _grounding_inputs(folder: Path, scale: int) -> dict:
     return {role: str(folder / name) for role, name in names.items()}
 
 
-def _ground(parameters: dict) -> object:
-    navigator, rule = Navigator(parameters["corpus"]), grounding.Rule()
-    verdicts = grounding.ground(navigator.bundle.texts, read_codes(parameters["codes"]), rule)
-    replays = replay.replay_all(read_traces(parameters["traces"]), navigator)
-    return (
-        counting.shaped_tokens(navigator.bundle.texts, rule.min_length),
-        listings.listing_costs(navigator),
-        replay.if_only_opened(verdicts, replays, navigator, rule),
-    )
-
-
 def _comparison_inputs(folder: Path, scale: int) -> dict:
     paths, chance = write_corpus(folder / "corpus", 300), random.Random(3)
     keys = {
@@ -123,6 +109,6 @@ def _compare(parameters: dict) -> object:
 
 
 WORKLOADS = {
-    "grounding": Workload("1,500 documents", _grounding_inputs, _ground),
+    "grounding": Workload("1,500 documents", _grounding_inputs, lambda given: pb.grounding(**given)),
     "round-comparison": Workload("100 recorded runs", _comparison_inputs, _compare),
 }

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from proofbook import InputError, Navigator
 from proofbook.agents.corpus import bundle
 from proofbook.agents.corpus.bundle import Bundle, Document
-from proofbook.agents.corpus.listings import characters, check_budget, listing_costs
+from proofbook.agents.corpus.navigator import characters
+from proofbook.agents.grounding.listings import listing_costs
 from support import write_files
 
 SECRET = "the answer is 42"
@@ -187,12 +188,11 @@ def test_calls_do_not_touch_the_file_system():
     assert navigator.read_file("caf\u00e9.md")["text"] == "text"
 
 
-def test_listing_costs_are_those_of_the_answers_and_a_dear_later_page_counts():
+def test_listing_costs_are_those_of_the_answers_and_a_large_later_page_counts():
     navigator = of_paths([*(f"a{at}.md" for at in range(10)), *(f"{'z' * 200}{at}.md" for at in range(10))])
     costs = listing_costs(navigator)
     assert costs.loc[0, "whole"] == len(json.dumps(navigator.read_dir(limit=20)))
     assert costs.loc[0, "windowed"] == len(json.dumps(navigator.read_dir(offset=10)))
-    assert [check_budget(costs, budget).status for budget in (1500, 3000)] == ["fail", "pass"]
 
 
 @pytest.mark.parametrize("limit", ["MAX_DOCUMENTS", "MAX_DOCUMENT_BYTES", "MAX_BUNDLE_BYTES"])

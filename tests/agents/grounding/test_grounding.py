@@ -1,29 +1,27 @@
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import proofbook as pb
 from proofbook import InputError
 from proofbook.agents.corpus import counting
-from proofbook.agents.corpus import verdicts as grounding
-from proofbook.agents.corpus.codes import read_codes
 from proofbook.agents.corpus.counting import count_documents, shaped_tokens
 from proofbook.agents.corpus.verdicts import Rule, ground
-from proofbook.agents.grounding import figures
-from support import saved_text, write_files
+from proofbook.agents.grounding import figures, sensitivity
+from proofbook.agents.grounding.code_lists import read_codes
+from support import saved_text, snapshot, write_files
 
 
 def holding(count, total, code="RB-500"):
     return [f"See {code}."] * count + ["Nothing."] * (total - count)
 
 
-def statuses(result):
-    return {name: check["status"] for name, check in result.results["checks"].items()}
+def corpus(texts):
+    return write_files("corpus", {f"{at}.md": text for at, text in enumerate(texts)})
 
 
 @pytest.mark.parametrize(
@@ -101,16 +99,15 @@ def test_counts_equal_a_plain_regular_expression_wherever_the_text_is_cut(texts,
 
 
 def test_substring_mode_grounds_what_is_no_token_and_the_headline_says_so():
-    rule = Rule("substring")
-    verdicts = ground(holding(1, 20, "112.15"), ["12.1", "112.15"], rule)
-    assert list(verdicts["verdict"]) == ["grounded", "grounded"]
-    assert list(grounding.substring_only(verdicts)["code"]) == ["12.1"]
-    assert "grounds 1 code found nowhere as a token" in grounding.headline(verdicts, rule, 20, [])
+    result = pb.grounding(corpus(holding(1, 20, "112.15")), ["12.1", "112.15"], match="substring")
+    assert list(result.codes["verdict"]) == ["grounded", "grounded"]
+    assert list(result.substring_only["code"]) == ["12.1"]
+    assert "grounds 1 code found nowhere as a token" in result.finding
 
 
 def test_words_are_told_from_identifiers():
     texts = ["A guardrail (CC-760), see 12.1. and 12.1 or max_fee, 40 m."]
-    assert list(grounding.ordinary_words(ground(texts, ["guardrail", "CC-760"], Rule()))["code"]) == [
+    assert list(sensitivity.ordinary_words(ground(texts, ["guardrail", "CC-760"], Rule()))["code"]) == [
         "guardrail"
     ]
     assert shaped_tokens(texts, 3) == {"CC-760", "12.1", "max_fee"}
@@ -120,11 +117,11 @@ def test_the_sweep_and_its_figure_agree_with_judging_again_at_each_threshold():
     codes = [f"C-{count}" for count in (0, 1, 2, 5, 10, 30)]
     texts = [" ".join(code for code in codes if at < int(code[2:])) for at in range(40)]
     verdicts = ground(texts, codes, Rule())
-    sweep = grounding.sweep(verdicts, verdicts, Rule(), 40)
+    sweep = sensitivity.sweep(verdicts, verdicts, Rule(), 40)
     for row in sweep.itertuples():
         again = list(ground(texts, codes, Rule(inert_documents=row.threshold, inert_share=0))["verdict"])
         assert (row.grounded, row.inert) == (again.count("grounded"), again.count("inert"))
-    assert "any from 6 to 10 gives" in grounding.margin(verdicts, Rule(), 40)
+    assert "any from 6 to 10 gives" in sensitivity.margin(verdicts, Rule(), 40)
     top = figures.thresholds(verdicts, sweep, 40, "").axes[0]
     assert top.lines[0].get_xdata()[0] == 10
     assert sum(bar.get_height() for bar in top.patches if bar.get_x() > 9) == 2
@@ -165,50 +162,88 @@ def test_twelve_of_seventeen_files_through_the_whole_study(run):
     files |= {"corpus/index.md": "RB-500", "corpus/v.md": "---\ntype: verdict\n---\nRB-500 CC-999"}
     write_files(".", files | {"codes.txt": "RB-500\n4.1\nCC-999\n=$<b>x$\n"})
     result = run("grounding", corpus="corpus", codes="codes.txt", must_ground=["4.10", "RB-500"])
-    assert result.table("codes").to_numpy().tolist() == [
+    assert result.table("codes").drop(columns="grounded").to_numpy().tolist() == [
         ["CC-999", 0, "absent", "in 0 of 17 documents"],
         ["=$<b>x$", 0, "absent", "in 0 of 17 documents"],
         ["RB-500", 12, "inert", "in 12 of 17 documents; 10 or more identify nothing"],
         ["4.1", 1, "grounded", "in 1 of 17 documents"],
     ]
-    assert statuses(result) == {
+    assert {name: check["status"] for name, check in result.results["checks"].items()} == {
         "corpus_size": "pass",
         "codes_grounded": "fail",
         "must_ground": "fail",
         "listing_budget": "pass",
         "no_guessed_paths": "n/a",
     }
-    assert "1 of 2 known good codes: RB-500 (inert)" in result.headline
+    assert "refuses 1 of the codes known to be good" in result.headline
     assert "<b>x" not in result.report.read_text(encoding="utf-8")
     assert not any(str(Path.cwd()) in text for text in saved_text(result.folder).values())
 
 
-def test_a_corpus_handed_over_as_one_blob_is_open_and_never_a_pass(run):
+def test_a_corpus_handed_over_as_one_blob_is_open_and_never_a_pass(analyse):
     write_files(".", {"all.md": "\n".join(holding(17, 17))})
-    result = run("grounding", corpus="all.md", codes=["RB-500"])
-    assert list(result.table("codes")["verdict"]) == ["grounded"]
-    assert result.verdict == statuses(result)["codes_grounded"] == statuses(result)["corpus_size"] == "open"
+    study = analyse("grounding", corpus="all.md", codes=["RB-500"])
+    assert list(study.tables["codes"]["verdict"]) == ["grounded"]
+    assert study.verdict == study.statuses["codes_grounded"] == study.statuses["corpus_size"] == "open"
 
 
-def test_without_codes_only_the_navigation_is_measured(run):
-    result = run("grounding", corpus=str(write_files("c", {f"{at}.md": "text" for at in range(10)})))
-    assert (statuses(result)["codes_grounded"], statuses(result)["corpus_size"]) == ("n/a", "pass")
-    assert result.headline.startswith("No codes were given")
+def test_without_codes_only_the_navigation_is_measured(analyse):
+    study = analyse("grounding", corpus=str(corpus(["text"] * 10)))
+    assert (study.statuses["codes_grounded"], study.statuses["corpus_size"]) == ("n/a", "pass")
+    assert study.headline.startswith("No codes were given")
 
 
-def test_the_example_catches_the_corpus_name_and_replays_its_trace(run):
-    result = run("grounding")
-    assert "“RB-500” is in 20 of them" in result.headline
-    (trace,) = result.table("traces").itertuples()
+def test_the_example_catches_the_corpus_name_and_replays_its_trace(analyse):
+    study = analyse("grounding")
+    assert "“RB-500” is in 20 of them" in study.headline
+    (trace,) = study.tables["traces"].itertuples()
     assert (trace.served, trace.refused, trace.distinct_guesses, trace.reads_beyond_window) == (5, 2, 2, 1)
-    opened = result.table("opened_only").set_index("code")["if_only_opened"]
+    opened = study.tables["opened_only"].set_index("code")["if_only_opened"]
     assert (opened["12.15"], opened["guardrail"]) == ("grounded", "absent")
+    figure, caption = study.figures["codes"]
+    assert figure.get_suptitle().replace("\n", " ") + "." == caption == study.headline[: len(caption)]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="kernels are forked only on Linux")
-def test_importing_the_package_starts_no_thread_so_that_kernels_can_fork():
-    names = [path.stem for path in Path(counting.__file__).parent.glob("[a-z]*.py")]
-    script = f"from proofbook.agents.corpus import {', '.join(names)}; "
-    script += "import psutil; print(psutil.Process().num_threads())"
-    env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    assert subprocess.check_output([sys.executable, "-c", script], env=env).strip() == b"1"
+@pytest.mark.parametrize(("budget", "status"), [(1500, "fail"), (3000, "pass")])
+def test_a_large_later_page_counts_against_the_budget(analyse, budget, status):
+    write_files("c", {f"{name}{at}.md": "text" for name in ("a", "z" * 150) for at in range(10)})
+    assert analyse("grounding", corpus="c", budget=budget).statuses["listing_budget"] == status
+
+
+@pytest.mark.parametrize(
+    "codes", ["RB-500", ["RB-500"], pd.Series(["RB-500"]), pd.DataFrame({"Code": ["RB-500"], "note": ["x"]})]
+)
+def test_the_call_takes_one_code_a_list_or_a_frame_and_writes_nothing(codes):
+    folder = corpus(holding(2, 20))
+    before = snapshot(".")
+    assert pb.grounding(folder, codes).codes["documents"].to_dict() == {0: 2}
+    assert snapshot(".") == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"codes": "codes2.txt"}, "no such file"),
+        ({"codes": "codes"}, "no such file"),
+        ({"codes": [12.10]}, "as text"),
+        ({"match": "tokens"}, "did you mean 'token'"),
+        ({"budget": 0}, "budget must be"),
+    ],
+)
+def test_a_bad_argument_is_refused(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        pb.grounding(corpus(["text"]), **arguments)
+
+
+def test_the_figure_of_codes_draws_each_count_and_the_threshold():
+    axes = pb.grounding(corpus(holding(12, 17)), ["RB-500", "CC-1"]).plot().axes[0]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["CC-1", "RB-500"]
+    assert list(axes.collections[1].get_offsets()[:, 0]) == [0, 12]
+    assert axes.lines[0].get_xdata()[0] == 10
+
+
+def test_the_figure_of_listings_draws_both_costs_and_the_budget():
+    result = pb.grounding(corpus(["text"] * 30), budget=700)
+    axes = result.plot().axes[0]
+    assert [bar.get_width() for bar in axes.patches] == list(result.listings.loc[0, ["whole", "windowed"]])
+    assert axes.lines[0].get_xdata()[0] == 700

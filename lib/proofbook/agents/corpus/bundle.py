@@ -67,9 +67,7 @@ def load_bundle(corpus: str | Path) -> Bundle:
         raise InputError(f"{corpus}: no such folder; check the path")
     folder, names = (root, files_under(root)) if root.is_dir() else (root.parent, [root.name])
     files = {
-        name: file
-        for name in names
-        if is_document_name(name) and not (file := folder / name).is_symlink()
+        name: file for name in names if is_document_name(name) and not (file := folder / name).is_symlink()
     }
     if len(files) > MAX_DOCUMENTS or sum(file.stat().st_size for file in files.values()) > MAX_BUNDLE_BYTES:
         raise InputError(

@@ -21,8 +21,12 @@ def all_grounded(codes: pd.DataFrame, failed: pd.DataFrame, too_small: bool, nou
     if codes.empty:
         return Check("n/a", f"No {noun}s were given.")
     if len(failed):
-        names = [f"{shortened(row.code, 40)} ({row.verdict.replace('_', ' ')})" for row in failed.itertuples()]
-        return Check("fail", f"Not grounded: {len(failed):,} of {counted(len(codes), noun)}: {listed(names)}.")
+        names = [
+            f"{shortened(row.code, 40)} ({row.verdict.replace('_', ' ')})" for row in failed.itertuples()
+        ]
+        return Check(
+            "fail", f"Not grounded: {len(failed):,} of {counted(len(codes), noun)}: {listed(names)}."
+        )
     if too_small:
         return Check("open", f"Every {noun} is there, but none could have been found inert.")
     return Check("pass", f"Grounded: {len(codes):,} of {counted(len(codes), noun)}.")

@@ -48,9 +48,7 @@ def codes(verdicts: pd.DataFrame, threshold: int, total: int, title: str) -> Fig
     """Each code by the documents that hold it. Of a long list, the first few of every verdict."""
     turn = verdicts.groupby("verdict").cumcount()
     drawn = verdicts[verdicts.index.isin(turn.sort_values(kind="stable").index[:MAX_ROWS])]
-    figure, axes = _rows(
-        title, list(drawn["code"]), len(verdicts), "code", 0.22
-    )
+    figure, axes = _rows(title, list(drawn["code"]), len(verdicts), "code", 0.22)
     rows, colours = np.arange(len(drawn)), list(drawn["verdict"].map(_VERDICT_COLOURS))
     axes.hlines(rows, 0, drawn["documents"], color=colours)
     axes.scatter(drawn["documents"], rows, color=colours, zorder=3)

@@ -194,7 +194,9 @@ def grounding(
         listings=listing_costs(navigator),
         traces=navigation.trace_table(replays),
         calls=navigation.call_table(replays),
-        opened_only=navigation.if_only_opened(ranked if replays else ranked.head(0), replays, navigator, rule),
+        opened_only=navigation.if_only_opened(
+            ranked if replays else ranked.head(0), replays, navigator, rule
+        ),
         documents=len(texts),
         shaped_tokens=len(shaped_tokens(texts, min_length)),
         totals=navigation.totals(replays) if replays else {},
@@ -205,5 +207,7 @@ def grounding(
 
 def _worst_first(verdicts: pd.DataFrame) -> pd.DataFrame:
     order = verdicts.assign(rank=verdicts["verdict"].map(VERDICTS.index))
-    order = order.sort_values(["rank", "documents"], ascending=[True, False], kind="stable", ignore_index=True)
+    order = order.sort_values(
+        ["rank", "documents"], ascending=[True, False], kind="stable", ignore_index=True
+    )
     return order[["code", "documents", "verdict", "reason"]]
