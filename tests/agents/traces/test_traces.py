@@ -1,28 +1,22 @@
-"""The files in `traces/` were written by the three libraries themselves: see `write_traces.py`."""
+"""The files in `traces/` and `cases/` were written by the libraries themselves: see `write_traces.py`."""
 
 import json
 from pathlib import Path
 
 import pytest
 
-from proofbook import InputError, Navigator
-from proofbook.agents.corpus import replay
-from proofbook.agents.corpus.verdicts import Rule, ground
-from proofbook.agents.round_comparison import checks as conclusions
-from proofbook.agents.round_comparison.judge import judge
-from proofbook.agents.round_comparison.records import Key, read_recorded
-from proofbook.agents.traces import formats as traces
-from proofbook.agents.traces.formats import Call, Trace, read_traces
+from proofbook import InputError
+from proofbook.agents.traces import Call, Trace, read_traces, sample_trace
+from proofbook.agents.traces import files as traces
 from support import write_files
 
 FOLDER = Path(__file__).parent / "traces"
-FORMATS = ["openai", "anthropic", "inspect"]
+FORMATS = ["openai", "responses", "anthropic", "inspect"]
 CALLS = (
     Call("read_dir", {"path": "specs", "filter": "light", "offset": 0, "limit": 5}),
     Call("read_file", {"path": "specs/lighting.md"}),
     Call("read_file", {"path": "specs/lamps.md"}),
 )
-WHOLE = {"tokens": 3490, "rounds_spent": 3, "cost": "verified", "guessed_paths": 1, "key_documents_opened": 1}
 
 
 def saved(name):
@@ -35,64 +29,28 @@ def read(content, name="trace.json"):
     return trace
 
 
-@pytest.fixture
-def navigator():
-    return Navigator(
-        write_files("corpus", {f"specs/{name}.md": f"X-{name}" for name in [*"abcdefghij", "lighting"]})
-    )
-
-
-@pytest.fixture
-def shown_row(navigator):
-    """What the report's two tables show of a run with this trace."""
-
-    def row(text, end_state="finished"):
-        record = f"round: 1\nset: street\nend_state: {end_state}\ntrace: trace.json"
-        write_files("runs", {"run.yaml": record, "trace.json": text})
-        runs = judge(read_recorded("runs"), {"street": Key(documents=["specs/lighting.md"])}, navigator)
-        cells = {**conclusions.run_table(runs).iloc[0], **conclusions.judged_table(runs).iloc[0]}
-        return {name: cells.get(name, "unknown") for name in WHOLE}
-
-    return row
-
-
 @pytest.mark.parametrize("library", FORMATS)
-def test_the_same_run_gives_the_same_trace_and_row_in_every_format(library, shown_row):
+def test_the_same_run_gives_the_same_trace_in_every_format(library):
     assert read(saved(f"{library}_whole")) == Trace(CALLS, turns=3, tokens=3490, ending="answered")
-    assert shown_row(saved(f"{library}_whole")) == WHOLE
 
 
-@pytest.mark.parametrize("library", ["openai", "inspect"])
-def test_invalid_arguments_are_unknown(library, shown_row):
+@pytest.mark.parametrize("library", ["openai", "responses", "inspect"])
+def test_invalid_arguments_are_unknown(library):
     assert read(saved(f"{library}_invalid")).calls == (*CALLS[:2], Call("read_file", None))
-    unknown = dict.fromkeys(["guessed_paths", "key_documents_opened"], "unknown")
-    assert shown_row(saved(f"{library}_invalid")) == WHOLE | unknown
 
 
 @pytest.mark.parametrize("library", FORMATS)
-def test_one_turn_without_usage_makes_the_cost_unknown(library, shown_row):
-    assert shown_row(saved(f"{library}_no_usage")) == WHOLE | {"tokens": "unknown", "cost": "unverified"}
+def test_one_turn_without_usage_makes_the_cost_unknown(library):
+    assert read(saved(f"{library}_no_usage")) == Trace(CALLS, 3, None, "answered")
 
 
 @pytest.mark.parametrize("library", FORMATS)
-def test_a_file_cut_anywhere_is_unknown_and_keeps_the_calls_before_the_cut(library, shown_row):
+def test_a_file_cut_anywhere_is_unknown_and_keeps_the_calls_before_the_cut(library):
     text = saved(f"{library}_whole").strip()
     for end in range(0, len(text), len(text) // 150):
         trace = read(text[:end])
         assert (trace.ending, trace.tokens) == ("truncated", None)
     assert read(text[:-1]).calls == CALLS
-    assert set(shown_row(text[: text.index("lamps")], "token_cap").values()) == {"unknown", "unverified"}
-
-
-@pytest.mark.parametrize("library", ["openai", "anthropic"])
-def test_a_trace_without_an_answer_is_whole_only_if_the_run_was_stopped(library, shown_row):
-    text = json.dumps(json.loads(saved(f"{library}_whole"))[:-1])
-    assert set(shown_row(text).values()) == {"unknown", "unverified"}
-    assert shown_row(text, "round_limit") == WHOLE | {"tokens": 1940, "rounds_spent": 2}
-
-
-def test_an_answer_that_ran_out_of_tokens_is_no_answer():
-    assert read(saved("anthropic_whole").replace("end_turn", "max_tokens")).ending == "unanswered"
 
 
 def test_json_lines_and_an_object_with_messages_read_the_same():
@@ -133,59 +91,80 @@ def test_traces_past_a_limit_are_refused(monkeypatch, limit):
         read_traces(FOLDER)
 
 
-def replayed(navigator, *calls):
-    return replay.replay_all({"t": Trace(tuple(Call(*call) for call in calls), 1, 1, "answered")}, navigator)
+def case(name):
+    return json.loads((FOLDER.parent / "cases" / f"{name}.json").read_bytes())
 
 
-def test_a_replay_keeps_the_window_and_counts_distinct_guesses(navigator):
-    replays = replayed(
-        navigator,
-        ("docs__read_dir", {"path": "specs", "offset": 10, "limit": 1}),
-        ("read_file", {"path": "specs/a.md"}),
-        ("read_file", {"path": "specs/lighting.md"}),
-        ("read_file", {"path": "specs/lamps.md"}),
-        ("read_file", {"path": "./specs/lamps.md"}),
-        ("read_file", {"path": "specs"}),
-        ("spread_file", {"path": "elsewhere"}),
-    )
-    assert replay.totals(replays) == {
-        "served": 3,
-        "refused": 3,
-        "distinct_guesses": 1,
-        "reads_beyond_window": 1,
-        "dearest_call_characters": len(json.dumps(navigator.read_file("specs/lamps.md"))),
-    }
-    first = replay.call_table(replays).iloc[0]
-    assert (first["offset"], first["limit"], first["beyond_window"]) == (10, 1, True)
+@pytest.mark.parametrize("library", ["openai", "responses", "anthropic"])
+def test_a_trace_that_stops_at_a_tools_result_has_no_answer(library):
+    assert read(json.loads(saved(f"{library}_whole"))[:-1]) == Trace(CALLS, 2, 1940, "unanswered")
 
 
 @pytest.mark.parametrize(
-    "call", [("read_file", None), ("read_dir", {"folder": "x"}), ("grep", {"path": "x"})]
+    ("library", "answer", "other"),
+    [
+        ("anthropic", "end_turn", "max_tokens"),
+        ("anthropic", "end_turn", "pause_turn"),
+        ("anthropic", "end_turn", "refusal"),
+        ("openai", '"stop"', '"content_filter"'),
+        ("openai", '"refusal":null', '"refusal":"No."'),
+        ("responses", "completed", "incomplete"),
+        ("responses", "output_text", "refusal"),
+        ("inspect", '"stop"', '"content_filter"'),
+    ],
 )
-def test_calls_that_cannot_be_replayed_are_never_a_pass(navigator, call):
-    replays = replayed(navigator, call)
-    assert replay.check_paths(replays).status == "open"
-    assert set(replay.totals(replays).values()) == {None}
-    verdicts = ground(navigator.bundle.texts, ["X-a"], Rule())
-    assert list(replay.if_only_opened(verdicts, replays, navigator, Rule())["if_only_opened"]) == ["unknown"]
+def test_what_is_not_an_answer(library, answer, other):
+    assert read(saved(f"{library}_whole").replace(answer, other)).ending == "unanswered"
 
 
-@pytest.mark.parametrize("path", ["/home/someone/docs/a.md", "C:\\Users\\someone\\a.md"])
-def test_the_agents_own_machine_is_not_named(navigator, path):
-    replays = replayed(navigator, ("read_file", {"path": path}))
-    assert list(replay.call_table(replays)["path"]) == ["/…/a.md"]
-    assert replay.check_paths(replays).detail == "The agent guessed 1 path: /…/a.md."
+def test_a_sample_that_hit_a_limit_has_no_answer():
+    assert read(case("inspect_limit")).ending == "unanswered"
 
 
-def test_half_a_character_in_a_models_arguments_can_still_be_written_out(navigator):
-    replays = replayed(navigator, ("read_dir", {"path": "a\ud800", "filter": "\ud800"}))
-    assert replay.call_table(replays).loc[0, ["path", "filter"]].tolist() == ["a\ufffd", "\ufffd"]
+@pytest.mark.parametrize("name", ["anthropic_provider_tools", "responses_provider_tools"])
+def test_tools_that_the_provider_ran_count_and_leave_the_answer_standing(name):
+    trace = read(case(name))
+    assert [(call.tool, call.arguments["query"]) for call in trace.calls] == [
+        ("web_search", "lamps"),
+        ("search", "lamps"),
+    ]
+    assert (trace.turns, trace.tokens, trace.ending) == (1, 110, "answered")
 
 
-def test_the_study_shows_unknown_counts_as_unknown(run, navigator):
-    result = run("grounding", corpus="corpus", codes=["X-a"], traces=str(FOLDER))
-    guesses = result.table("traces").set_index("trace")["distinct_guesses"]
-    assert guesses.to_dict() == {
-        path.name: "unknown" if "invalid" in path.name else "1" for path in FOLDER.iterdir()
+def test_a_custom_tools_input_is_free_text():
+    assert read(case("openai_custom_tool")).calls == (Call("sql", {"input": "SELECT 1"}),)
+
+
+def test_a_graders_tokens_are_not_the_agents():
+    [sample] = case("inspect_graded")["samples"]
+    assert sample["model_usage"]["mockllm/model"]["total_tokens"] == 5_115
+    expected = Trace((Call("search", {"input": "lamps"}),), 1, 110, "answered")
+    assert sample_trace(sample, "log") == sample_trace(json.dumps(sample).encode(), "log") == expected
+
+
+def test_a_grader_is_known_by_its_step_role_or_model_where_a_log_has_no_spans():
+    [sample] = case("inspect_graded")["samples"]
+    agent, grader = (each | {"span_id": None} for each in sample["events"] if each["event"] == "model")
+    own, graded = agent["output"]["usage"], grader["output"]["usage"]
+    for changes in (
+        {"events": [agent, {"event": "step", "type": "scorer", "action": "begin"}, grader]},
+        {"events": [agent, grader | {"role": "grader"}]},
+        {"events": [], "role_usage": {"grader": graded}},
+        {"events": [], "model_usage": {"mockllm/model": own, "mockllm/model-large": graded}},
+    ):
+        assert sample_trace(sample | changes, "log").tokens == 110
+
+
+def test_a_message_saved_as_several_rows_counts_once():
+    messages = json.loads(saved("anthropic_whole"))
+    early = messages[3] | {
+        "content": messages[3]["content"][:1],
+        "usage": messages[3]["usage"] | {"output_tokens": 1},
     }
-    assert result.results["metrics"]["distinct_guesses"]["value"] is None
+    assert read([*messages[:3], early, *messages[3:]]) == read(messages)
+
+
+def test_bare_items_of_the_responses_api_have_turns_but_no_usage():
+    entries = json.loads(saved("responses_whole"))
+    items = [item for each in entries for item in (each["output"] if "usage" in each else [each])]
+    assert read(items) == Trace(CALLS, 3, None, "answered")

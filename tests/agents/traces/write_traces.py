@@ -1,9 +1,11 @@
-"""Writes the files in `traces/`: one scripted run, as each of three libraries records it.
+"""Writes the files in `traces/`: one scripted run, as each library records it.
+
+Those in `cases/` each show one thing that a reader could lose or miscount.
 
 No model is called. The tests need only the files, so run this in an environment of its own:
 
     pip install openai==3.77.0 anthropic==2.25.0 inspect-ai==0.3.299
-    python tests/agents/write_traces.py
+    python tests/agents/traces/write_traces.py
 """
 
 import json
@@ -13,13 +15,22 @@ from pathlib import Path
 
 import anthropic.types as claude
 import inspect_ai
+from anthropic.types import beta
 from inspect_ai.dataset import Sample
 from inspect_ai.log import write_eval_log
-from inspect_ai.model import ChatMessageAssistant, ModelOutput, ModelUsage, get_model
+from inspect_ai.model import (
+    ChatMessageAssistant,
+    ContentText,
+    ContentToolUse,
+    ModelOutput,
+    ModelUsage,
+    get_model,
+)
 from inspect_ai.model._call_tools import parse_tool_call
+from inspect_ai.scorer import model_graded_qa
 from inspect_ai.solver import generate, use_tools
 from inspect_ai.tool import tool
-from openai.types import chat
+from openai.types import chat, responses
 
 FOLDER = Path(__file__).resolve().parent / "traces"
 QUESTION, ANSWER, RESULT = "Propose a saving.", "Widen the column spacing.", "(result)"
@@ -78,6 +89,42 @@ def openai_trace(variant):
             for key, *_ in calls
         ]
     return messages
+
+
+def response(output, usage):
+    text = {"type": "output_text", "text": ANSWER, "annotations": []}
+    answer = {"type": "message", "id": "msg_0", "role": "assistant", "status": "completed", "content": [text]}
+    return responses.Response(
+        id="resp_0",
+        object="response",
+        created_at=0,
+        model="scripted",
+        status="completed",
+        output=[answer if each == ANSWER else each for each in output],
+        parallel_tool_calls=True,
+        tool_choice="auto",
+        tools=[],
+        usage=usage
+        and {
+            "input_tokens": sum(usage[:3]),
+            "input_tokens_details": {"cached_tokens": usage[2], "cache_write_tokens": usage[1]},
+            "output_tokens": usage[3],
+            "output_tokens_details": {"reasoning_tokens": 0},
+            "total_tokens": sum(usage),
+        },
+    ).model_dump(mode="json", exclude_none=True)
+
+
+def responses_trace(variant):
+    entries = [{"role": "user", "content": QUESTION}]
+    for calls, usage in script(variant):
+        uses = [
+            {"type": "function_call", "call_id": key, "name": name, "arguments": text}
+            for key, name, text in calls
+        ]
+        entries.append(response(uses or [ANSWER], usage))
+        entries += [{"type": "function_call_output", "call_id": key, "output": RESULT} for key, *_ in calls]
+    return entries
 
 
 def anthropic_trace(variant):
@@ -168,17 +215,90 @@ def inspect_log(variant):
     return log
 
 
+def graded_log(**options):
+    """The agent spends 110 tokens and has the provider search once. Its grader spends 5,005."""
+    search = ContentToolUse(tool_type="web_search", id="s", name="search", arguments="lamps", result=RESULT)
+    answer = ModelOutput.from_content("mockllm/model", [search, ContentText(text=ANSWER)])
+    answer.usage = ModelUsage(input_tokens=100, output_tokens=10, total_tokens=110)
+    grade = ModelOutput.from_content("mockllm/model", "GRADE: C")
+    grade.usage = ModelUsage(input_tokens=5000, output_tokens=5, total_tokens=5005)
+    scorer = model_graded_qa(template="{answer}", instructions="Grade it.")
+    task = inspect_ai.Task(
+        [Sample(QUESTION)], solver=[generate(), generate()][: 1 + len(options)], scorer=scorer
+    )
+    model = get_model("mockllm/model", custom_outputs=[answer, grade], memoize=False)
+    (log,) = inspect_ai.eval(task, model, log_format="json", display="none", log_model_api=False, **options)
+    assert log.status == "success", log.error
+    log.eval.model_args = {}
+    return as_json(log)
+
+
+def as_json(log):
+    write_eval_log(log, "log.json", format="json")
+    return json.loads(Path("log.json").read_bytes())
+
+
+def cases():
+    query = {"query": "lamps"}
+    provider_run = beta.BetaMessage(
+        id="msg_0",
+        type="message",
+        role="assistant",
+        model="scripted",
+        content=[
+            beta.BetaServerToolUseBlock(type="server_tool_use", id="s", name="web_search", input=query),
+            beta.BetaMCPToolUseBlock(
+                type="mcp_tool_use", id="m", name="search", server_name="docs", input=query
+            ),
+            beta.BetaTextBlock(type="text", text=ANSWER),
+        ],
+        stop_reason="end_turn",
+        usage=beta.BetaUsage(input_tokens=100, output_tokens=10),
+    )
+    custom = chat.ChatCompletionMessage(
+        role="assistant",
+        tool_calls=[{"id": "c", "type": "custom", "custom": {"name": "sql", "input": "SELECT 1"}}],
+    )
+    searches = [
+        {"type": "web_search_call", "id": "w", "status": "completed", "action": {"type": "search"} | query},
+        {
+            "type": "mcp_call",
+            "id": "m",
+            "name": "search",
+            "server_label": "docs",
+            "arguments": json.dumps(query),
+        },
+    ]
+    return {
+        "anthropic_provider_tools": [provider_run.model_dump(mode="json", exclude_none=True)],
+        "openai_custom_tool": [custom.model_dump(mode="json")],
+        "responses_provider_tools": response([*searches, ANSWER], [100, 0, 0, 10]),
+        "inspect_graded": graded_log(),
+        "inspect_limit": graded_log(message_limit=2),
+    }
+
+
+def save(path, trace):
+    text = json.dumps(trace, separators=(",", ":"))  # Half the size of the indented form.
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text + "\n", encoding="utf-8")
+
+
 def main():
     # Outside any git repository, whose remote and commit Inspect would record.
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         for variant in ("whole", "invalid", "no_usage"):
-            write_eval_log(inspect_log(variant), "log.json", format="json")
-            traces = {"inspect": json.loads(Path("log.json").read_bytes()), "openai": openai_trace(variant)}
+            traces = {
+                "inspect": as_json(inspect_log(variant)),
+                "openai": openai_trace(variant),
+                "responses": responses_trace(variant),
+            }
             if variant != "invalid":  # Anthropic's `input` arrives already parsed.
                 traces["anthropic"] = anthropic_trace(variant)
             for name, trace in traces.items():
-                text = json.dumps(trace, separators=(",", ":"))  # Half the size of the indented form.
-                (FOLDER / f"{name}_{variant}.json").write_text(text + "\n", encoding="utf-8")
+                save(FOLDER / f"{name}_{variant}.json", trace)
+        for name, trace in cases().items():
+            save(FOLDER.parent / "cases" / f"{name}.json", trace)
 
 
 if __name__ == "__main__":

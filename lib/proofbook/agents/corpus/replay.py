@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from proofbook.agents.corpus.navigator import Navigator, characters, tidy
-from proofbook.agents.traces.formats import Call, Trace
+from proofbook.agents.traces import Call, Trace
 from proofbook.agents.traces.unknowns import UNKNOWN
 from proofbook.base.phrases import counted, listed
 

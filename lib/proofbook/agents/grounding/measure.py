@@ -14,7 +14,7 @@ from proofbook.agents.corpus.verdicts import VERDICTS, Match, Rule, ground
 from proofbook.agents.grounding import figures, navigation, sensitivity
 from proofbook.agents.grounding.code_lists import Codes, given_codes
 from proofbook.agents.grounding.listings import listing_costs
-from proofbook.agents.traces.formats import read_traces
+from proofbook.agents.traces import read_traces
 from proofbook.base import uses
 from proofbook.base.errors import InputError
 from proofbook.base.phrases import counted, listed, shortened

@@ -10,7 +10,7 @@ import pandas as pd
 from proofbook.agents.corpus.navigator import Navigator
 from proofbook.agents.corpus.replay import REFUSALS, Replay, Replayer, Step
 from proofbook.agents.corpus.verdicts import Rule, ground
-from proofbook.agents.traces.formats import Trace
+from proofbook.agents.traces import Trace
 from proofbook.agents.traces.unknowns import UNKNOWN
 from proofbook.base.phrases import printable
 

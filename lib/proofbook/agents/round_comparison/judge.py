@@ -14,7 +14,7 @@ from proofbook.agents.corpus.replay import Replayer
 from proofbook.agents.corpus.verdicts import MAX_CODE_CHARACTERS, Rule, distinct_codes, ground
 from proofbook.agents.round_comparison.records import Key, Proposal, RecordedRun
 from proofbook.agents.round_comparison.run_table import run_frame
-from proofbook.agents.traces.formats import Trace
+from proofbook.agents.traces import Trace
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.phrases import counted, folded
 

@@ -16,7 +16,7 @@ from proofbook.agents.round_comparison.run_table import (
     parameters_of,
     verdict_of,
 )
-from proofbook.agents.traces.formats import Trace, parse_traces, read_traces
+from proofbook.agents.traces import Trace, parse_traces, read_traces
 from proofbook.base.digests import files_under
 from proofbook.base.errors import InputError
 from proofbook.base.files import field_name, read_json, read_yaml

@@ -1,0 +1,148 @@
+"""What the studies make of traces that the libraries themselves wrote."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from proofbook import Navigator
+from proofbook.agents.corpus import replay
+from proofbook.agents.corpus.verdicts import Rule, ground
+from proofbook.agents.round_comparison import checks as conclusions
+from proofbook.agents.round_comparison.judge import judge
+from proofbook.agents.round_comparison.records import Key, read_recorded
+from proofbook.agents.traces import Call, Trace, read_traces
+from support import write_files
+
+FOLDER = Path(__file__).parents[1] / "traces" / "traces"
+FORMATS = ["openai", "anthropic", "inspect"]
+CALLS = (
+    Call("read_dir", {"path": "specs", "filter": "light", "offset": 0, "limit": 5}),
+    Call("read_file", {"path": "specs/lighting.md"}),
+    Call("read_file", {"path": "specs/lamps.md"}),
+)
+WHOLE = {"tokens": 3490, "rounds_spent": 3, "cost": "verified", "guessed_paths": 1, "key_documents_opened": 1}
+
+
+def saved(name):
+    return (FOLDER / f"{name}.json").read_text(encoding="utf-8")
+
+
+def read(content, name="trace.json"):
+    text = content if isinstance(content, str) else json.dumps(content)
+    (trace,) = read_traces(write_files(".", {name: text}) / name).values()
+    return trace
+
+
+@pytest.fixture
+def navigator():
+    return Navigator(
+        write_files("corpus", {f"specs/{name}.md": f"X-{name}" for name in [*"abcdefghij", "lighting"]})
+    )
+
+
+@pytest.fixture
+def shown_row(navigator):
+    """What the report's two tables show of a run with this trace."""
+
+    def row(text, end_state="finished"):
+        record = f"round: 1\nset: street\nend_state: {end_state}\ntrace: trace.json"
+        write_files("runs", {"run.yaml": record, "trace.json": text})
+        runs = judge(read_recorded("runs"), {"street": Key(documents=["specs/lighting.md"])}, navigator)
+        cells = {**conclusions.run_table(runs).iloc[0], **conclusions.judged_table(runs).iloc[0]}
+        return {name: cells.get(name, "unknown") for name in WHOLE}
+
+    return row
+
+
+@pytest.mark.parametrize("library", FORMATS)
+def test_the_same_run_gives_the_same_trace_and_row_in_every_format(library, shown_row):
+    assert read(saved(f"{library}_whole")) == Trace(CALLS, turns=3, tokens=3490, ending="answered")
+    assert shown_row(saved(f"{library}_whole")) == WHOLE
+
+
+@pytest.mark.parametrize("library", ["openai", "inspect"])
+def test_invalid_arguments_are_unknown(library, shown_row):
+    assert read(saved(f"{library}_invalid")).calls == (*CALLS[:2], Call("read_file", None))
+    unknown = dict.fromkeys(["guessed_paths", "key_documents_opened"], "unknown")
+    assert shown_row(saved(f"{library}_invalid")) == WHOLE | unknown
+
+
+@pytest.mark.parametrize("library", FORMATS)
+def test_one_turn_without_usage_makes_the_cost_unknown(library, shown_row):
+    assert shown_row(saved(f"{library}_no_usage")) == WHOLE | {"tokens": "unknown", "cost": "unverified"}
+
+
+@pytest.mark.parametrize("library", FORMATS)
+def test_a_file_cut_anywhere_is_unknown_and_keeps_the_calls_before_the_cut(library, shown_row):
+    text = saved(f"{library}_whole").strip()
+    for end in range(0, len(text), len(text) // 150):
+        trace = read(text[:end])
+        assert (trace.ending, trace.tokens) == ("truncated", None)
+    assert read(text[:-1]).calls == CALLS
+    assert set(shown_row(text[: text.index("lamps")], "token_cap").values()) == {"unknown", "unverified"}
+
+
+@pytest.mark.parametrize("library", ["openai", "anthropic"])
+def test_a_trace_without_an_answer_is_whole_only_if_the_run_was_stopped(library, shown_row):
+    text = json.dumps(json.loads(saved(f"{library}_whole"))[:-1])
+    assert set(shown_row(text).values()) == {"unknown", "unverified"}
+    assert shown_row(text, "round_limit") == WHOLE | {"tokens": 1940, "rounds_spent": 2}
+
+
+def replayed(navigator, *calls):
+    return replay.replay_all({"t": Trace(tuple(Call(*call) for call in calls), 1, 1, "answered")}, navigator)
+
+
+def test_a_replay_keeps_the_window_and_counts_distinct_guesses(navigator):
+    replays = replayed(
+        navigator,
+        ("docs__read_dir", {"path": "specs", "offset": 10, "limit": 1}),
+        ("read_file", {"path": "specs/a.md"}),
+        ("read_file", {"path": "specs/lighting.md"}),
+        ("read_file", {"path": "specs/lamps.md"}),
+        ("read_file", {"path": "./specs/lamps.md"}),
+        ("read_file", {"path": "specs"}),
+        ("spread_file", {"path": "elsewhere"}),
+    )
+    assert replay.totals(replays) == {
+        "served": 3,
+        "refused": 3,
+        "distinct_guesses": 1,
+        "reads_beyond_window": 1,
+        "dearest_call_characters": len(json.dumps(navigator.read_file("specs/lamps.md"))),
+    }
+    first = replay.call_table(replays).iloc[0]
+    assert (first["offset"], first["limit"], first["beyond_window"]) == (10, 1, True)
+
+
+@pytest.mark.parametrize(
+    "call", [("read_file", None), ("read_dir", {"folder": "x"}), ("grep", {"path": "x"})]
+)
+def test_calls_that_cannot_be_replayed_are_never_a_pass(navigator, call):
+    replays = replayed(navigator, call)
+    assert replay.check_paths(replays).status == "open"
+    assert set(replay.totals(replays).values()) == {None}
+    verdicts = ground(navigator.bundle.texts, ["X-a"], Rule())
+    assert list(replay.if_only_opened(verdicts, replays, navigator, Rule())["if_only_opened"]) == ["unknown"]
+
+
+@pytest.mark.parametrize("path", ["/home/someone/docs/a.md", "C:\\Users\\someone\\a.md"])
+def test_the_agents_own_machine_is_not_named(navigator, path):
+    replays = replayed(navigator, ("read_file", {"path": path}))
+    assert list(replay.call_table(replays)["path"]) == ["/…/a.md"]
+    assert replay.check_paths(replays).detail == "The agent guessed 1 path: /…/a.md."
+
+
+def test_half_a_character_in_a_models_arguments_can_still_be_written_out(navigator):
+    replays = replayed(navigator, ("read_dir", {"path": "a\ud800", "filter": "\ud800"}))
+    assert replay.call_table(replays).loc[0, ["path", "filter"]].tolist() == ["a\ufffd", "\ufffd"]
+
+
+def test_the_study_shows_unknown_counts_as_unknown(run, navigator):
+    result = run("grounding", corpus="corpus", codes=["X-a"], traces=str(FOLDER))
+    guesses = result.table("traces").set_index("trace")["distinct_guesses"]
+    assert guesses.to_dict() == {
+        path.name: "unknown" if "invalid" in path.name else "1" for path in FOLDER.iterdir()
+    }
+    assert result.results["metrics"]["distinct_guesses"]["value"] is None
