@@ -18,6 +18,7 @@ from .rectification.offset_sweep import inspect_case as inspect_case
 from .rectification.offset_sweep import offset_sweep as offset_sweep
 from .rectification.sealed_holdout import sealed_holdout as sealed_holdout
 from .runs.batch import run_batch as run_batch
+from .runs.comparing import Comparison as Comparison
 from .runs.comparing import compare as compare
 from .runs.history import load_runs as load_runs
 from .runs.runner import run as run

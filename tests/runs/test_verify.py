@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import proofbook as pb
-from proofbook.runs.compare import comparison
 from proofbook.runs.verify import verify_run
 from support import write_files, write_study
 
@@ -129,26 +128,3 @@ def test_a_stamp_from_a_newer_proofbook_says_so(made):
     stamp.write_bytes(stamp.read_bytes().replace(b'"format": 1', b'"format": 2'))
     with pytest.raises(pb.InputError, match="newer proofbook"):
         pb.load_run(made.folder)
-
-
-def test_compare_says_first_whether_runs_are_comparable(made, cli, run):
-    write_files("..", {"private/n.txt": "50"})
-    other = run("mine.ipynb", data="../private/n.txt")
-    lines = cli("compare", made.folder, other.report).stdout.splitlines()
-    assert lines[0] == "Comparable: the same study and scope, with different inputs."
-    assert "  total: 42 -> 100" in lines
-
-    rescaled = run("mine.ipynb", data="../private/n.txt", unit="km")
-    assert comparison(other.folder, rescaled.folder)[:3] == [
-        "Not comparable: the runs differ in scope (unit).",
-        "Scope:",
-        "  unit: m -> km",
-    ]
-    assert comparison(made.folder, made.report)[-1] == "The results are the same."
-    assert comparison(made.folder, run("repro-layers").folder)[0].startswith(
-        "Not comparable: one is a run of"
-    )
-    write_files(other.folder, {"tables/totals.csv": "total\n42\n"})
-    assert comparison(made.folder, other.folder)[0].startswith(
-        "Not comparable: tables/totals.csv was altered"
-    )

@@ -1,19 +1,42 @@
 """Compare runs."""
 
+import sys
 from pathlib import Path
 
 import click
 
-from proofbook.cli.shared import say
+from proofbook.cli.shared import Pairs, near, say
 
 
 @click.command()
-@click.argument("runs", type=Path, nargs=2, metavar="RUN RUN")
-def compare(runs: tuple[Path, Path]) -> None:
-    """Say whether two runs are comparable, and how they differ."""
-    from proofbook.runs.compare import comparison
+@click.argument("base", type=Path)
+@click.argument("new", type=Path)
+@click.option("--check", is_flag=True, help="Exit 3 on a regression, and 2 if the runs cannot be compared.")
+@click.option(
+    "--tolerance",
+    nargs=2,
+    multiple=True,
+    metavar="METRIC VALUE",
+    help="How much worse a metric, or a glob of them, may be shown to be; by default 0.",
+)
+@click.option("--json", is_flag=True, help="Print the comparison as JSON.")
+@click.option("--markdown", is_flag=True, help="Print a comment for a task or pull request.")
+@click.option("--out", type=Path, metavar="DIR", help="Also write a stamped report, with a figure.")
+def compare(
+    base: Path, new: Path, check: bool, tolerance: Pairs, json: bool, markdown: bool, out: Path | None
+) -> int:
+    """Say whether a new run is better or worse than a base run."""
+    from proofbook.runs import comparing
+    from proofbook.runs.comparing import wording
 
-    say(*comparison(*runs))
+    if json and markdown:
+        raise click.UsageError("Give --json or --markdown, not both.")
+    found = comparing.compare(base, new, dict(tolerance))
+    report = comparing.write_report(base, new, dict(tolerance), out).report if out else None
+    say((wording.as_json if json else wording.as_markdown if markdown else wording.as_text)(found))
+    if report:
+        print(near(report), file=sys.stderr if json or markdown else sys.stdout)
+    return found.exit_code if check else 0
 
 
 COMMANDS = [compare]

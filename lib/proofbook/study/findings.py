@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.findings import BEST_TO_WORST, Check, Direction, Status
-from proofbook.study import tables
+from proofbook.study import cases, tables
 
 
 class Findings:
@@ -51,13 +51,33 @@ class Findings:
         better: Direction | None = None,
         label: str | None = None,
     ) -> None:
-        """A number, with its interval, denominator and chance level where it has them. `None` is n/a.
+        """A number, with its interval, denominator and chance level where it has them.
 
-        `better` says which way is good, so that `compare` can judge a change. `label` is its name in words,
-        with the setting that it is for.
+        Parameters
+        ----------
+        name, value
+            A value of `None` is n/a.
+        low, high
+            Its 95% interval. `compare` takes a metric without one as exact.
+        n, chance, unit
+            How many things it was measured on, what guessing would give, and what it is counted in.
+        better
+            "higher" or "lower", so that `compare` can judge a change.
+        label
+            Its name in words, with the setting that it is for.
+
+        Examples
+        --------
+        >>> study = pb.Study("size", {})
+        >>> study.metric("bundle", 412, unit="kB", better="lower")
+        >>> study.metrics["bundle"]
+        {'value': 412, 'unit': 'kB', 'better': 'lower'}
         """
-        if better not in (None, "higher", "lower"):
-            raise InputError(f"metric {name!r}: {unknown('direction', str(better), ('higher', 'lower'))}")
+        if better is not None:
+            _check_direction(name, better)
+            for each in (value, low, high):
+                if not isinstance(plain(each), int | float | None):
+                    raise InputError(f"metric {name!r} has a direction, so it needs a number, not {each!r}")
         extras = plain(
             {
                 "n": n,
@@ -93,22 +113,55 @@ class Findings:
     ) -> None:
         """Keeps a value for each case as a table, and makes each measure a metric with its interval.
 
-        `key` is the column that names a case. `measures` gives each column to compare, and which way is good.
+        `compare` and a batch's index pair runs by these cases.
+
+        Parameters
+        ----------
+        name, frame, caption
+            The table, with a row for each case. It may have other columns too.
+        key
+            The column that names a case, alike in every run.
+        measures
+            Each column to compare, and which way is better: "higher" or "lower". Truth values, and 0 or 1
+            with no unit, are a rate with Wilson's interval; other numbers are a mean with Student's.
+            A case whose value is missing is left out of that measure.
+        chance, units, labels
+            As for `metric`, by measure.
+
+        Examples
+        --------
+        >>> study = pb.Study("quiz", {})
+        >>> answers = pd.DataFrame({"item": ["007", "008", "009", "010"], "right": [True, True, False, True]})
+        >>> study.cases("answers", answers, key="item", measures={"right": "higher"})  # doctest: +ELLIPSIS
+        {...}
+        >>> study.metrics["right"]["value"], study.metrics["right"]["n"]
+        (0.75, 4)
         """
         from proofbook.base.stats import t_interval, wilson
 
-        self.table(name, frame, caption)
-        self.by_case[name] = {"key": key, "measures": dict(measures)}
+        if not isinstance(measures, Mapping) or not measures:
+            raise InputError(f'cases {name!r}: give measures with their directions, as {{"right": "higher"}}')
+        chance, units, labels = chance or {}, units or {}, labels or {}
         for measure, better in measures.items():
-            values = self.tables[name][measure].dropna().astype(float)
+            _check_direction(measure, better)
+            for other, kept in self.by_case.items():
+                if other != name and measure in kept["measures"]:
+                    raise InputError(f"cases {name!r}: {other!r} has a measure {measure!r} too; rename one")
+        frame = cases.checked(name, frame, key, list(measures))
+        rates = [each for each in measures if cases.is_yes_or_no(frame[each], units.get(each))]
+
+        self.table(name, frame, caption)
+        self.by_case[name] = {"key": key, "measures": dict(measures), "yes_or_no": rates}
+        for measure, better in measures.items():
+            values = frame[measure].dropna().astype(float)
             self.metric(
                 measure,
-                *(wilson(values.sum(), len(values)) if values.isin([0, 1]).all() else t_interval(values)),
+                *(wilson(values.sum(), len(values)) if measure in rates else t_interval(values)),
                 n=len(values),
-                chance=(chance or {}).get(measure),
-                unit=(units or {}).get(measure),
+                chance=chance.get(measure),
+                unit=units.get(measure),
                 better=better,
-                label=(labels or {}).get(measure),
+                label=labels.get(measure),
             )
 
     def check(
@@ -122,7 +175,23 @@ class Findings:
     ) -> None:
         """A `Check`, or a status or truth value with the sentence behind it.
 
-        `cause` joins the headline when it is open or fails. `p` is for a check that passes on a small p-value.
+        Parameters
+        ----------
+        name, outcome, detail
+            A status is "pass", "open", "fail" or "n/a".
+        cause
+            A clause that joins the headline when the check is open or fails.
+        p
+            For a check that passes when this p-value is under 0.05. A grid adjusts it for the number of
+            tries, and `compare --check` does not gate on it, since luck alone can change it.
+
+        Examples
+        --------
+        >>> study = pb.Study("quiz", {})
+        >>> study.check("beats_chance", "pass", "15 of 20 were right.", p=0.021)  # doctest: +ELLIPSIS
+        {...}
+        >>> study.checks["beats_chance"].p
+        0.021
         """
         if isinstance(outcome, bool | np.bool_):
             outcome = "pass" if outcome else "fail"
@@ -130,6 +199,8 @@ class Findings:
         check = replace(check, cause=cause or check.cause, p=plain(check.p if p is None else p))
         if check.status not in BEST_TO_WORST:
             raise InputError(f"check {name!r}: {unknown('status', str(check.status), BEST_TO_WORST)}")
+        if check.p is not None and not (type(check.p) in (int, float) and 0 <= check.p <= 1):
+            raise InputError(f"check {name!r}: p must be a number from 0 to 1, not {check.p!r}")
         self.checks[name] = check
         show_text(f"{name}: {check.status}. {check.detail}", "check")
 
@@ -144,6 +215,7 @@ class Findings:
     def table(self, name: str, frame: pd.DataFrame, caption: str = "") -> None:
         """Shows a frame, and keeps it as `tables/<name>.csv`."""
         kept = self.tables[_file_name(name)] = tables.flat(frame)
+        self.by_case.pop(name, None)
         shown = {"text/html": tables.html_table(kept, name, caption), "text/plain": f"Table {name}"}
         display(shown, raw=True, metadata={"proofbook": "table", "name": name, "caption": caption})
 
@@ -173,6 +245,11 @@ class Findings:
 def show_text(text: str, role: str) -> None:
     html = f'<p class="tex2jax_ignore mathjax_ignore">{escape(text)}</p>'
     display({"text/html": html, "text/plain": text}, raw=True, metadata={"proofbook": role})
+
+
+def _check_direction(metric: str, better: str) -> None:
+    if better not in ("higher", "lower"):
+        raise InputError(f'metric {metric!r}: the better direction is "higher" or "lower", not {better!r}')
 
 
 def _file_name(name: str) -> str:
