@@ -15,14 +15,14 @@ HEADER = "case_id,birth_date,birth_time,timezone,latitude,longitude,event_domain
 def cohort_rows(cases, events=5, seed=0, round_to=1):
     random = np.random.default_rng(seed)
     minutes = random.integers(0, 80 * 525_960, cases) // round_to * round_to
-    born = pd.Timestamp("1900-01-01") + pd.to_timedelta(minutes, "min")
+    born = pd.Timestamp("1899-12-31 23:00") + pd.to_timedelta(minutes, "min")
     births = pd.DataFrame(
         {
             "case_id": [f"c{number:04}" for number in range(cases)],
             "name": [f"Person Number{number}" for number in range(cases)],
             "birth_date": born.strftime("%Y-%m-%d"),
             "birth_time": born.strftime("%H:%M"),
-            "timezone": "+01:00",
+            "timezone": "UTC",
             "latitude": random.uniform(-50, 60, cases).round(5),
             "longitude": random.uniform(-170, 170, cases).round(5),
         }

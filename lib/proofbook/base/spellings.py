@@ -15,6 +15,7 @@ DateOrder = Literal["day first", "month first"]
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’_])(\d{2,3}\1)*\d{3}")
+_SAFE_ISO = re.compile(r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:\.0|[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _YEAR_LAST = re.compile(r"(?:(\d\d?)[-/.] ?)?(\d\d?)[-/.] ?(\d{4})")
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? AM)$", re.IGNORECASE)
@@ -61,14 +62,27 @@ def date_order(texts: Iterable[str]) -> DateOrder | None:
     return "day first" if day_first else "month first"
 
 
-def parse_date(text: str, order: DateOrder | None = None) -> str:
-    """ISO text to the precision written: `1992`, `1992-10` or `1992-10-03`."""
+def parse_date(text: str, order: DateOrder | None = None, julian: bool = False) -> str:
+    """ISO text to the precision written: `1992`, `1992-10` or `1992-10-03`.
+
+    A whole date in the `julian` calendar comes back in the Gregorian.
+    """
+    if not julian and _SAFE_ISO.fullmatch(text):  # Most are, and a cohort has hundreds of thousands.
+        return text
     year, month, day = _date_parts(_MIDNIGHT.sub("", text.strip()), order)
     try:
+        if julian and month is not None and day is not None:
+            return _from_julian(year, month, day).isoformat()
         whole = date(year, 1 if month is None else month, 1 if day is None else day)
     except ValueError:
         raise ValueError("is not a date in the calendar") from None
     return whole.isoformat()[: 4 if month is None else 7 if day is None else 10]
+
+
+def _from_julian(year: int, month: int, day: int) -> date:
+    """Every fourth Julian year is a leap year, and its first day was 30 December of 1 BC in the Gregorian."""
+    day_of_year = date(2000 if year % 4 == 0 else 2001, month, day).timetuple().tm_yday
+    return date.fromordinal((year - 1) * 365 + (year - 1) // 4 + day_of_year - 2)
 
 
 def _date_parts(text: str, order: DateOrder | None) -> tuple[int, int | None, int | None]:

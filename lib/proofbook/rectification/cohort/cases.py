@@ -4,24 +4,39 @@ A complaint names the field and never its value, because errors are saved with a
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from proofbook.base.files import field_name
-from proofbook.base.spellings import DateOrder, parse_clock, parse_date, parse_measurement
-from proofbook.rectification.cohort.events import DOMAINS, LAST_YEAR
-from proofbook.rectification.cohort.zones import hours_as_seconds, utc_offset_seconds
+from proofbook.base.spellings import DateOrder, parse_clock, parse_date
+from proofbook.rectification.cohort.coordinates import parse_degrees
+from proofbook.rectification.cohort.events import DOMAINS, LAST_YEAR, PRECISIONS, TEXT_LENGTHS
+from proofbook.rectification.cohort.offsets import check_fits_place, utc_offset_seconds
 
+MAX_CASES = 100_000
 MAX_EVENTS = 500
+GREGORIAN_REFORM = "1582-10-15"
+LAST_JULIAN_YEAR = "1923"  # in Greece, the last country to change
+PRECISION_USED = "the event_precision column is now used"
+
+_IS_JULIAN = {
+    **dict.fromkeys(["julian", "jul", "j", "old_style", "os"], True),
+    **dict.fromkeys(["gregorian", "greg", "g", "new_style", "ns"], False),
+}
+_LENGTHS = dict(zip(PRECISIONS, TEXT_LENGTHS, strict=True))
+_END_OF_DAY = re.compile(r"24[:.h]00(:00)?")
+# What cohorts of format 1 could hold as a coordinate.
+_DECIMAL_DEGREES = re.compile(r"[+−-]?[\d.,]+ ?°? ?[NSEWnsew]?")
 
 T = TypeVar("T")
 
 
 class Birth(NamedTuple):
-    local: datetime
+    local: datetime  # in the Gregorian calendar
     utc_offset_seconds: int
     latitude: float
     longitude: float
@@ -43,58 +58,151 @@ class Case:
     source_type: str = ""
 
 
-def read_birth(
-    day: str, clock: str, zone: str | float, latitude: str, longitude: str, order: DateOrder | None = None
-) -> Birth:
-    """A `zone` that is a number is in hours."""
-    born = _field("birth_date", day, lambda text: _date(text, order))
-    if len(born) < 10:
-        raise ValueError("birth_date has no day; write it as YYYY-MM-DD")
-    local = datetime.combine(date.fromisoformat(born), _field("birth_time", clock, parse_clock))
-    north = _field("latitude", latitude, lambda text: _degrees(text, "NS", 90))
-    east = _field("longitude", longitude, lambda text: _degrees(text, "EW", 180))
-    if zone == "":
-        raise ValueError("timezone is empty")
-    offset = utc_offset_seconds(local, zone, east) if isinstance(zone, str) else hours_as_seconds(zone)
-    return Birth(local, offset, north, east)
+class Invalid(NamedTuple):
+    case_id: str
+    place: str
+    reason: str
 
 
-def read_event(
-    day: str, domain: str, source: str, birth: Birth | None, order: DateOrder | None = None
-) -> Event:
-    name = _field("event_domain", domain, _domain)
-    happened = _field("event_date", day, lambda text: _date(text, order))
-    if birth and happened < birth.local.date().isoformat()[: len(happened)]:
-        raise ValueError("event_date is before the birth")
-    return Event(happened, name, source)
+class WrittenBirth(NamedTuple):
+    """A birth as its file has it. The fields are a cohort's columns."""
+
+    birth_date: str
+    birth_time: str
+    timezone: str | float  # a number is in hours
+    latitude: str
+    longitude: str
+    calendar: str = ""
+    dst: str = ""
 
 
-def _field(name: str, text: str, parse: Callable[[str], T]) -> T:
+class WrittenEvent(NamedTuple):
+    event_date: str
+    event_domain: str
+    event_precision: str = ""
+    event_calendar: str = ""
+
+
+@dataclass
+class CaseReader:
+    """Reads the births and events of one file. Its methods raise `ValueError` for what is invalid."""
+
+    domains: Collection[str] | None = DOMAINS  # None allows any
+    format_1_seal: bool = False
+    order: DateOrder | None = None
+    # Why the file's cases are not what they were when seals had format 1.
+    moved: set[str] = field(default_factory=set)
+
+    def birth(self, written: WrittenBirth) -> Birth:
+        try:
+            birth = self._birth(written)
+        except ValueError:
+            if not self.format_1_seal:
+                raise
+            # A sealed file cannot be corrected, so what was valid then is read as it was then.
+            return self._birth(written._replace(calendar="", dst=""), backzone=False)
+        self._note_moves(written, birth)
+        return birth
+
+    def event(self, written: WrittenEvent, source: str, birth: Birth | None, calendar: str = "") -> Event:
+        """`calendar` is the birth's, which serves an event that states none."""
+        domain = _field("event_domain", written.event_domain, self._domain)
+        try:
+            return Event(self._event_date(written, birth, calendar), domain, source)
+        except ValueError:
+            if not self.format_1_seal:
+                raise
+            return Event(self._event_date(WrittenEvent(*written[:2]), birth, ""), domain, source)
+
+    def _birth(self, written: WrittenBirth, backzone: bool = True) -> Birth:
+        born = self._date("birth_date", written.birth_date, "calendar", written.calendar)
+        if len(born) < 10:
+            raise ValueError("birth_date has no day; write it as YYYY-MM-DD")
+        self._check_calendar_is_known("birth_date", born, written.calendar)
+        if _END_OF_DAY.fullmatch(written.birth_time):
+            local = datetime.combine(date.fromisoformat(born), time()) + timedelta(days=1)
+        else:
+            local = datetime.combine(
+                date.fromisoformat(born), _field("birth_time", written.birth_time, _clock)
+            )
+        north = _field("latitude", written.latitude, parse_degrees, "NS")
+        east = _field("longitude", written.longitude, parse_degrees, "EW")
+        offset = utc_offset_seconds(local, written.timezone, east, written.dst, backzone)
+        if not self.format_1_seal:
+            check_fits_place(offset, written.timezone, north, east)
+        return Birth(local, offset, north, east)
+
+    def _event_date(self, written: WrittenEvent, birth: Birth | None, birth_calendar: str) -> str:
+        text, _, precision, own_calendar = written
+        length = _LENGTHS.get(precision.lower(), 11) if precision else 0
+        # A month or a year is kept as written: the calendars are less than either apart.
+        calendar = (own_calendar or birth_calendar) if length in (0, 10) else ""
+        day = self._date("event_date", text, "event_calendar" if own_calendar else "calendar", calendar)
+        if length > len(day):
+            raise ValueError("event_precision is not day, month or year, or is finer than the date")
+        if 0 < length < len(day):
+            day = day[:length]
+            self.moved.add(PRECISION_USED)
+        if len(day) == 10:
+            self._check_calendar_is_known("event_date", day, calendar)
+            if day[:4] > LAST_JULIAN_YEAR and not own_calendar and _is_julian(calendar):
+                raise ValueError(
+                    f"event_date is after {LAST_JULIAN_YEAR} and the birth is Julian; state event_calendar"
+                )
+        if birth and day < birth.local.isoformat()[: len(day)]:
+            raise ValueError("event_date is before the birth")
+        return day
+
+    def _date(self, name: str, text: str, calendar_name: str, calendar: str) -> str:
+        julian = bool(calendar) and _field(calendar_name, calendar, _is_julian)
+        day = _field(name, text, parse_date, self.order, julian)
+        if not "1000" <= day[:4] <= str(LAST_YEAR):
+            raise ValueError(f"{name} is outside the years 1000 to {LAST_YEAR}")
+        if julian and len(day) == 10:
+            self.moved.add("dates in the Julian calendar are now converted")
+        return day
+
+    def _check_calendar_is_known(self, name: str, day: str, calendar: str) -> None:
+        if day < GREGORIAN_REFORM and not calendar and not self.format_1_seal:
+            raise ValueError(f"{name} is before the Gregorian reform; set calendar to julian or gregorian")
+
+    def _domain(self, text: str) -> str:
+        name = _domain_name(text)
+        if self.domains is not None and name not in self.domains:
+            raise ValueError(f"is not one of {', '.join(self.domains)}; a scorer may declare others")
+        if name not in DOMAINS:
+            self.moved.add("events in a scorer's own domains are now read")
+        return name
+
+    def _note_moves(self, written: WrittenBirth, birth: Birth) -> None:
+        zone, offset = written.timezone, birth.utc_offset_seconds
+        plain = all(map(_DECIMAL_DEGREES.fullmatch, (written.latitude, written.longitude)))
+        if not plain or _END_OF_DAY.fullmatch(written.birth_time):
+            self.moved.add("spellings such as 12e01 and 24:00 are now read as astrologers mean them")
+        with suppress(ValueError):
+            if utc_offset_seconds(birth.local, zone, birth.longitude, backzone=False) == offset:
+                return
+        with suppress(ValueError):
+            if utc_offset_seconds(birth.local, zone, birth.longitude) == offset:
+                self.moved.add("clocks before 1970 now follow each zone's own history")
+                return
+        self.moved.add("the dst column is now used")
+
+
+_clock = lru_cache(maxsize=2000)(parse_clock)
+_domain_name = lru_cache(maxsize=1000)(field_name)
+
+
+def _field(name: str, text: str, parse: Callable[..., T], *options: Any) -> T:
     if not text:
         raise ValueError(f"{name} is empty")
     try:
-        return parse(text)
+        return parse(text, *options)
     except ValueError as error:
         raise ValueError(f"{name} {error}") from None
 
 
-def _date(text: str, order: DateOrder | None) -> str:
-    day = parse_date(text, order)
-    if not 1000 <= int(day[:4]) <= LAST_YEAR:
-        raise ValueError(f"is outside the years 1000 to {LAST_YEAR}")
-    return day
-
-
-@lru_cache(maxsize=100)
-def _domain(text: str) -> str:
-    if field_name(text) not in DOMAINS:
-        raise ValueError(f"is not one of {', '.join(DOMAINS)}")
-    return field_name(text)
-
-
-def _degrees(text: str, hemispheres: str, limit: int) -> float:
-    lettered = re.fullmatch(rf"([\d.,]+) ?°? ?([{hemispheres}])", text.upper())
-    value = parse_measurement(lettered[1] if lettered else text.removesuffix("°"))
-    if abs(value) > limit or abs(value) == limit == 90:
-        raise ValueError(f"is not between -{limit} and {limit} degrees")
-    return -value if lettered and lettered[2] == hemispheres[1] else value
+def _is_julian(calendar: str) -> bool:
+    if calendar and (name := field_name(calendar.replace(".", ""))) not in _IS_JULIAN:
+        raise ValueError("is not julian or gregorian")
+    return bool(calendar) and _IS_JULIAN[name]

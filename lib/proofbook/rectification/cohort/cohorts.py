@@ -1,11 +1,11 @@
-"""A cohort, read from a CSV with a row for each event or from a JSON manifest."""
+"""A cohort, read from a table with a row for each event or from a JSON manifest."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,15 +13,14 @@ from numpy.typing import NDArray
 
 from proofbook.base.digests import digest_bytes, digest_file, digest_value
 from proofbook.base.errors import InputError
-from proofbook.base.files import read_json
-from proofbook.base.phrases import counted, shortened
-from proofbook.base.spellings import DateOrder, date_order
-from proofbook.base.tables import NamedFrame, TableLike, read_table
-from proofbook.rectification.cohort.cases import MAX_EVENTS, Birth, Case, Event, read_birth, read_event
-from proofbook.rectification.cohort.events import PRECISIONS, TEXT_LENGTHS, Days, Events, Indices
+from proofbook.base.files import field_name
+from proofbook.base.phrases import counted, listed, shortened
+from proofbook.base.tables import NamedFrame, TableLike
+from proofbook.rectification.cohort import content, from_manifest, from_table, zones
+from proofbook.rectification.cohort.cases import MAX_CASES, MAX_EVENTS, Case, CaseReader, Invalid
+from proofbook.rectification.cohort.events import DOMAINS, Days, Events, Indices
 from proofbook.rectification.cohort.windows import Windows
 
-MAX_CASES = 100_000
 MAX_LISTED_PROBLEMS = 200
 
 EXAMPLE_CREDIT = (
@@ -29,33 +28,41 @@ EXAMPLE_CREDIT = (
     "unverified and have been studied before: an open cohort, not a holdout."
 )
 
-_BIRTH_COLUMNS = ["birth_date", "birth_time", "timezone", "latitude", "longitude"]
-_EVENT_COLUMNS = ["event_date", "event_domain"]
-_OPTIONAL_COLUMNS = ["event_source", "birth_source", "name", "rating"]
-
-
-class Invalid(NamedTuple):
-    case_id: str
-    place: str
-    reason: str
-
 
 @dataclass(frozen=True, repr=False)
 class Cohort:
     """The valid cases, in order of id. Nothing that prints it shows a birth."""
 
-    path: Path | None  # None for a DataFrame
+    source: Path | NamedFrame
     file_digest: str
     cases: tuple[Case, ...]
     problems: tuple[Invalid, ...]
     benchmark_id: str
     manifest: dict[str, Any] = field(default_factory=dict)  # what a JSON cohort says of itself
+    unused_columns: tuple[str, ...] = ()
+    # Why births or events are not what they were when seals had format 1. Empty when all are.
+    moved_since_format_1: tuple[str, ...] = ()
+    options: dict[str, Any] = field(default_factory=dict)  # for reading it again
 
     def __len__(self) -> int:
         return len(self.cases)
 
     def __repr__(self) -> str:
         return f"<Cohort of {counted(len(self), 'case')}>"
+
+    @property
+    def path(self) -> Path | None:
+        """None for a DataFrame."""
+        return self.source if isinstance(self.source, Path) else None
+
+    @property
+    def scope(self) -> dict[str, str]:
+        return {"time zones": zones.DATA_VERSION}
+
+    @cached_property
+    def content_digest(self) -> str:
+        """Of the file's content, whatever its line endings and encoding."""
+        return content.content_digest(self.source)
 
     @cached_property
     def ids(self) -> list[str]:
@@ -86,7 +93,8 @@ class Cohort:
             self.births.longitude,
         ]
         arrays += [self.events.bounds, self.events.domain, self.events.precision, self.events.day.astype(int)]
-        return digest_value([self.ids, *(array.tolist() for array in arrays)])
+        own_domains = self.events.domain_names[len(DOMAINS) :]
+        return digest_value([self.ids, *(array.tolist() for array in arrays), *own_domains])
 
     @property
     def invalid(self) -> pd.DataFrame:
@@ -96,16 +104,28 @@ class Cohort:
     def left_out(self) -> int:
         return len({problem.case_id or problem.place for problem in self.problems})
 
-    def description(self, domains: Collection[str]) -> str:
-        """Its size, and what a scorer that knows only `domains` is not given."""
+    def description(self, domains: Collection[str] | None = None) -> str:
+        """Its size, what was not used, and what a scorer that knows only `domains` is not given."""
         events = len(self.events.day)
-        unknown = events - len(self.events.within(domains).day)
-        text = f"The cohort has {counted(len(self), 'case')} with {counted(events, 'event')}."
-        text += f" Left out as invalid: {counted(self.left_out, 'more case')}." * bool(self.problems)
-        return (
-            text
-            + f" Left out, in domains that the scorer does not know: {counted(unknown, 'event')}."
-            * bool(unknown)
+        parts = [f"The cohort has {counted(len(self), 'case')} with {counted(events, 'event')}."]
+        if self.problems:
+            parts.append(f"Left out as invalid: {counted(self.left_out, 'more case')}.")
+        if domains is not None and (unknown := events - len(self.events.within(domains).day)):
+            parts.append(f"Left out, in domains that the scorer does not know: {counted(unknown, 'event')}.")
+        if self.unused_columns:
+            parts.append(f"Columns that were not used: {listed(self.unused_columns, 30)}.")
+        return " ".join([*parts, f"Named time zones follow {zones.DATA_VERSION}."])
+
+    def with_domains(self, domains: Collection[str], *, skip_invalid: bool = False) -> "Cohort":
+        """For a cohort read with `domains=None`: the cohort as it would have been read with these."""
+        if set(self.events.domain_names) <= set(_with_usual(domains)):
+            return self
+        return read_cohort(
+            self.source,
+            skip_invalid=skip_invalid,
+            benchmark_id=self.benchmark_id,
+            domains=domains,
+            **self.options,
         )
 
     def shuffled_events(self, events: Events, donors: Indices, to: Indices) -> Events:
@@ -116,35 +136,93 @@ class Cohort:
 
 
 def read_cohort(
-    path: TableLike, *, skip_invalid: bool = False, benchmark_id: str = "proofbook", need_events: bool = True
+    path: TableLike,
+    *,
+    skip_invalid: bool = False,
+    benchmark_id: str = "proofbook",
+    need_events: bool = True,
+    domains: Collection[str] | None = (),
+    format_1_seal: bool = False,
 ) -> Cohort:
-    """Stops at invalid cases with every problem listed, unless `skip_invalid` keeps them in `problems`."""
-    path = NamedFrame("cohort", path) if isinstance(path, pd.DataFrame) else path
-    file = None if isinstance(path, NamedFrame) else Path(path)
-    manifest = _manifest(file) if file and file.suffix.lower() == ".json" else {}
-    entries = manifest.pop("cases", None)
-    found = list(_csv_cases(path, need_events) if entries is None else _json_cases(entries, manifest))
+    """Reads and checks a cohort. Invalid cases stop it, with every problem listed.
+
+    Parameters
+    ----------
+    path
+        A CSV, `.xlsx` or JSON file, or a DataFrame with the columns of the CSV.
+    skip_invalid
+        Leave invalid cases out, and list them in `invalid`.
+    benchmark_id
+        The name that ties are broken by, unless a JSON cohort has its own.
+    need_events
+        Whether a case without events is invalid.
+    domains
+        Event domains to accept beside the seven usual ones. `None` accepts any.
+    format_1_seal
+        The file was sealed before clocks and calendars were checked, so no case is refused for those.
+
+    Examples
+    --------
+    >>> birth = dict(birth_date="1930-01-15", birth_time="12:00", timezone="Europe/Amsterdam")
+    >>> event = dict(event_domain="career", event_date="1955")
+    >>> rows = pd.DataFrame([dict(case_id="a", latitude="52n22", longitude="4e54", **birth, **event)])
+    >>> pb.read_cohort(rows).cases[0].birth.utc_offset_seconds
+    1172
+    """
+    if isinstance(path, pd.DataFrame):
+        path = NamedFrame("cohort", path)
+    source = path if isinstance(path, NamedFrame) else Path(path)
+    reader = CaseReader(None if domains is None else _with_usual(domains), format_1_seal)
+    manifest: dict[str, Any] = {}
+    unused: tuple[str, ...] = ()
+    if isinstance(source, Path) and source.suffix.lower() == ".json":
+        manifest, entries = from_manifest.read_manifest(source)
+        count, found = len(entries), from_manifest.cases_in(entries, reader)
+    else:
+        table = from_table.read_rows(source, need_events)
+        unused = tuple(name for name in table if name not in from_table.COLUMNS)
+        count, found = table["case_id"].nunique(), from_table.cases_in(table, reader)
+    if count > MAX_CASES:
+        raise InputError(f"{source}: {count:,} cases is over the limit of {MAX_CASES:,}; split the cohort")
+    cases, problems = _valid_and_not(list(found), need_events)
+    if problems and not (skip_invalid and cases):
+        raise InputError(_complaint(source, problems, bool(cases)))
+    if not cases:
+        raise InputError(f"{source}: holds no cases")
+    return Cohort(
+        source=source,
+        file_digest=digest_file(source)
+        if isinstance(source, Path)
+        else digest_bytes(source.as_csv().encode()),
+        cases=tuple(cases),
+        problems=tuple(problems),
+        benchmark_id=str(manifest.get("benchmark_id") or benchmark_id),
+        manifest=manifest,
+        unused_columns=unused,
+        moved_since_format_1=tuple(sorted(reader.moved)),
+        options={"need_events": need_events, "format_1_seal": format_1_seal},
+    )
+
+
+def _with_usual(domains: Collection[str]) -> tuple[str, ...]:
+    own = [domains] if isinstance(domains, str) else domains
+    return tuple(dict.fromkeys([*DOMAINS, *map(field_name, own)]))
+
+
+def _valid_and_not(found: list[Case | Invalid], need_events: bool) -> tuple[list[Case], list[Invalid]]:
     problems = [each for each in found if isinstance(each, Invalid)]
-    repeats = Counter(each.id for each in found if isinstance(each, Case))
-    for case in (each for each in found if isinstance(each, Case)):
+    cases = [each for each in found if isinstance(each, Case)]
+    spoilt, repeats = {problem.case_id for problem in problems}, Counter(case.id for case in cases)
+    for case in cases:
         if repeats[case.id] > 1:
             problems.append(Invalid(case.id, "", "the case_id is used more than once"))
-        elif (need_events and not case.events) or len(case.events) > MAX_EVENTS:
-            problems.append(
-                Invalid(case.id, "", f"has more than {MAX_EVENTS} events" if case.events else "has no events")
-            )
-    problems = list(dict.fromkeys(problems))
+        elif len(case.events) > MAX_EVENTS:
+            problems.append(Invalid(case.id, "", f"has more than {MAX_EVENTS} events"))
+        elif need_events and not case.events and case.id not in spoilt:
+            problems.append(Invalid(case.id, "", "has no events"))
     spoilt = {problem.case_id for problem in problems}
-    cases = sorted(
-        (each for each in found if isinstance(each, Case) and each.id not in spoilt), key=lambda c: c.id
-    )
-    if problems and not (skip_invalid and cases):
-        raise InputError(_complaint(path, problems, bool(cases)))
-    if not cases:
-        raise InputError(f"{path}: holds no cases")
-    benchmark = str(manifest.get("benchmark_id") or benchmark_id)
-    digest = digest_bytes(path.as_csv().encode()) if isinstance(path, NamedFrame) else digest_file(Path(path))
-    return Cohort(file, digest, tuple(cases), tuple(problems), benchmark, manifest)
+    valid = sorted((case for case in cases if case.id not in spoilt), key=lambda case: case.id)
+    return valid, list(dict.fromkeys(problems))
 
 
 def _complaint(path: TableLike, problems: list[Invalid], any_valid: bool) -> str:
@@ -152,128 +230,7 @@ def _complaint(path: TableLike, problems: list[Invalid], any_valid: bool) -> str
         f"{', '.join(filter(None, [case_id and f'case {shortened(case_id, 60)}', place]))}: {reason}"
         for case_id, place, reason in problems[:MAX_LISTED_PROBLEMS]
     ]
-    lines += [f"and {len(problems) - len(lines):,} more"] * (len(problems) > len(lines))
-    advice = "; correct the file, or set skip_invalid to leave those cases out" * any_valid
+    if len(problems) > len(lines):
+        lines.append(f"and {len(problems) - len(lines):,} more")
+    advice = "; correct the file, or set skip_invalid to leave those cases out" if any_valid else ""
     return f"{path}: {counted(len(problems), 'problem')}{advice}\n  " + "\n  ".join(lines)
-
-
-def _check_size(count: int, path: TableLike) -> None:
-    if count > MAX_CASES:
-        raise InputError(f"{path}: {count:,} cases is over the limit of {MAX_CASES:,}; split the cohort")
-
-
-def _csv_cases(path: TableLike, need_events: bool) -> Iterator[Case | Invalid]:
-    table = read_table(
-        path, ["case_id", *_BIRTH_COLUMNS, *_EVENT_COLUMNS * need_events], {"time_zone": "timezone"}
-    )
-    _check_size(table["case_id"].nunique(), path)
-    table = table.reindex(
-        columns=["case_id", *_BIRTH_COLUMNS, *_EVENT_COLUMNS, *_OPTIONAL_COLUMNS], fill_value=""
-    )
-    order = date_order([*table["birth_date"], *table["event_date"]])
-    rows = defaultdict(list)
-    for line, (case_id, *cells) in zip(table.index, table.to_numpy().tolist(), strict=True):
-        rows[case_id].append((f"line {line}", cells))
-    yield from (Invalid("", place, "case_id is empty") for place, _ in rows.pop("", []))
-    for case_id, own in rows.items():
-        yield from _csv_case(case_id, own, order)
-
-
-def _csv_case(
-    case_id: str, rows: list[tuple[str, list[str]]], order: DateOrder | None
-) -> Iterator[Case | Invalid]:
-    # People often give the birth on one row of a case and leave it blank on the others.
-    usual = [max(column) for column in zip(*(cells for _, cells in rows), strict=True)]
-    birth_source, name, rating = usual[8:]
-    spellings = {
-        tuple(cell or usual[at] for at, cell in enumerate(cells[:5])): place for place, cells in rows[::-1]
-    }
-    births: dict[Birth, str] = {}
-    for (day, clock, zone, latitude, longitude), place in spellings.items():
-        try:
-            births[read_birth(day, clock, zone, latitude, longitude, order)] = place
-        except ValueError as error:
-            yield Invalid(case_id, place, str(error))
-    if len(births) > 1:
-        yield Invalid(case_id, " and ".join(sorted(births.values())[:2]), "its rows disagree about the birth")
-    birth = next(iter(births), None)
-    events = []
-    for place, cells in rows:
-        day, domain, source = cells[5:8]
-        shared = birth_source and birth_source.casefold() in source.casefold()
-        try:
-            events += (
-                [read_event(day, domain, "" if shared else source, birth, order)] if day or domain else []
-            )
-        except ValueError as error:
-            yield Invalid(case_id, place, str(error))
-    if birth:
-        yield Case(case_id, birth, tuple(sorted(events)), name, rating.upper(), birth_source)
-
-
-def _manifest(path: Path) -> dict[str, Any]:
-    manifest = read_json(path)
-    if not isinstance(manifest, dict) or not isinstance(manifest.get("cases"), list):
-        raise InputError(f"{path}: a JSON cohort is an object with a list of `cases`")
-    _check_size(len(manifest["cases"]), path)
-    return manifest
-
-
-def _json_cases(entries: list[Any], manifest: dict[str, Any]) -> Iterator[Case | Invalid]:
-    manifest["radii"] = []
-    for number, entry in enumerate(entries, 1):
-        case_id, born = _text(entry, "case_id"), _part(entry, "birth")
-        place, birth, events = f"entry {number}", None, []
-        if (radius := _part(entry, "candidate_radius_minutes")) not in [None, *manifest["radii"]]:
-            manifest["radii"].append(radius)
-        try:
-            if not case_id:
-                raise ValueError("case_id is empty")
-            hours = _part(born, "timezone_offset")
-            zone = (
-                hours
-                if isinstance(hours, int | float)
-                else _text(born, "timezone_offset") or _text(born, "timezone")
-            )
-            birth = read_birth(
-                _text(born, "date"),
-                _text(born, "time"),
-                zone,
-                _text(born, "latitude"),
-                _text(born, "longitude"),
-            )
-        except ValueError as error:
-            yield Invalid(case_id, place, str(error))
-        listed = _part(entry, "events")
-        for count, event in enumerate(listed if isinstance(listed, list) else [], 1):
-            try:
-                events.append(_json_event(event, birth))
-            except ValueError as error:
-                yield Invalid(case_id, f"event {count}", str(error))
-        if birth:
-            source = _part(born, "source")
-            rating, record = _text(source, "rodden_rating").upper(), _text(source, "record_type")
-            yield Case(case_id, birth, tuple(sorted(events)), _text(entry, "subject_label"), rating, record)
-
-
-def _json_event(entry: Any, birth: Birth | None) -> Event:
-    source = _part(entry, "source")
-    independent = _part(source, "independent_of_birth_source") is True
-    publisher = (_text(source, "publisher") or _text(source, "url")) * independent
-    day, stated = (
-        read_event(_text(entry, "date"), _text(entry, "domain"), "", None).date,
-        _text(entry, "precision"),
-    )
-    # A manifest may pad a rough date to a whole one. Its stated precision is then the truth.
-    length = dict(zip(PRECISIONS, TEXT_LENGTHS, strict=True)).get(stated.lower()) if stated else len(day)
-    if length is None or length > len(day):
-        raise ValueError("precision is not day, month or year, or is finer than the date")
-    return read_event(day[:length], _text(entry, "domain"), publisher, birth)
-
-
-def _part(entry: Any, key: str) -> Any:
-    return entry.get(key) if isinstance(entry, dict) else None
-
-
-def _text(entry: Any, key: str) -> str:
-    return "" if (value := _part(entry, key)) is None else str(value).strip()

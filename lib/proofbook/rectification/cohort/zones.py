@@ -1,81 +1,106 @@
-"""From the clock on the wall at a birth to its offset from UTC."""
+"""The history of the clocks in a named zone, the same on every platform.
 
-import re
+It comes from the tzdata package, never from the system. That package gives some hundred zones a
+neighbour's history before 1970, so theirs is taken from IANA's `backzone`: see data/README.md.
+"""
+
+import csv
+from bisect import bisect
+from collections import defaultdict
 from datetime import datetime, timedelta
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from proofbook.base.errors import nearest
+import tzdata
 
-MAX_OFFSET_HOURS = 16
-_SECONDS_PER_DEGREE = 240
-_DAY = 86_400
-_OFFSET = re.compile(r"(?:utc|gmt)?([+-]?)(?:(\d\d?):?(\d\d)(?::(\d\d))?|(\d\d?(?:\.\d+)?))")
+BACKZONE_VERSION = "2026f"
+DATA_VERSION = f"IANA {tzdata.IANA_VERSION} with backzone {BACKZONE_VERSION}"
 
-
-def utc_offset_seconds(local: datetime, zone: str, longitude: float) -> int:
-    """`zone` is an IANA name, an offset or `LMT`. A `ValueError` gives the cause and never the time."""
-    name = zone.strip().lstrip("'").casefold().replace("−", "-")
-    mean_time = round(longitude * _SECONDS_PER_DEGREE)
-    if name == "lmt":
-        return mean_time
-    if (fixed := _fixed_offset(name)) is not None:
-        return fixed
-    first, second = (local.replace(tzinfo=_zone(name), fold=fold) for fold in (0, 1))
-    before, after = (round((each.utcoffset() or timedelta()).total_seconds()) for each in (first, second))
-    if before > after:
-        raise ValueError(
-            f"the birth time happens twice in {zone}, as the clocks went back; "
-            f"set timezone to {_written(before)} for the first or {_written(after)} for the second"
-        )
-    if before < after:
-        raise ValueError(
-            f"the birth time never happened in {zone}, as the clocks went forward; check the record"
-        )
-    if first.tzname() == "LMT":
-        # The zone's figure is that of its city. It still tells on which side of the date line the calendar was.
-        return mean_time + round((before - mean_time) / _DAY) * _DAY
-    return before
+_DAY = timedelta(days=1)
 
 
-def hours_as_seconds(hours: float) -> int:
-    if not abs(hours) <= MAX_OFFSET_HOURS:
-        raise ValueError(f"timezone is more than {MAX_OFFSET_HOURS} hours from UTC")
-    return round(hours * 3600)
+class Clock(NamedTuple):
+    offset_seconds: int
+    is_mean_time: bool  # before the place kept a standard time
 
 
-@cache
-def _fixed_offset(name: str) -> int | None:
-    match = _OFFSET.fullmatch("0" if name == "z" else name.replace(" ", "").replace(",", "."))
-    if not match:
-        return None
-    sign, hours, minutes, seconds, decimal = match.groups()
-    if decimal and decimal.partition(".")[2].rstrip("0") in ("3", "45"):
-        raise ValueError("timezone could be decimal hours or hours and minutes; write it as +HH:MM")
-    if max(int(minutes or 0), int(seconds or 0)) > 59:
-        raise ValueError("timezone has more than 59 minutes or seconds; write it as +HH:MM")
-    size = float(decimal) if decimal else int(hours) + int(minutes) / 60 + int(seconds or 0) / 3600
-    return hours_as_seconds(-size if sign == "-" else size)
+class _Period(NamedTuple):
+    start: datetime
+    end: datetime
+    offset_seconds: int
+    kind: str
+
+
+def clocks(zone: str, local: datetime, backzone: bool = True) -> list[Clock]:
+    """Each way in which the zone's clocks showed `local`: none if they skipped it, two if they went back."""
+    if backzone and (periods := _periods(zone, local)) is not None:
+        return [Clock(period.offset_seconds, period.kind == "mean") for period in periods]
+    first, second = (
+        Clock(round((moment.utcoffset() or timedelta()).total_seconds()), moment.tzname() == "LMT")
+        for moment in (local.replace(tzinfo=_zone(zone), fold=fold) for fold in (0, 1))
+    )
+    if first.offset_seconds == second.offset_seconds:
+        return [first]
+    return [first, second] if first.offset_seconds > second.offset_seconds else []
+
+
+def is_summer_time(zone: str, local: datetime, fold: int = 0) -> bool:
+    """Of `clocks(zone, local)[fold]`."""
+    if periods := _periods(zone, local):
+        return periods[fold].kind == "summer"
+    # Ireland and Morocco are on record as having their standard time in summer, and a negative saving.
+    savings = (datetime(local.year, month, 15, tzinfo=_zone(zone)).dst() for month in range(1, 13))
+    least = min(timedelta(), *(saving or timedelta() for saving in savings))
+    return (local.replace(tzinfo=_zone(zone), fold=fold).dst() or timedelta()) > least
 
 
 @cache
-def _zone_names() -> dict[str, str]:
+def zone_names() -> dict[str, str]:
+    """By their names in lower case."""
     return {name.casefold(): name for name in files("tzdata").joinpath("zones").read_text("utf-8").split()}
 
 
 @cache
+def zones_abbreviated(letters: str) -> list[str]:
+    """A well-known zone for each offset that an abbreviation such as IST has stood for."""
+    table = files("tzdata").joinpath("zoneinfo", "zonenow.tab").read_text("utf-8")
+    found: dict[timedelta | None, str] = {}
+    for year in (2020, 1975, 1944):
+        for name in (line.split("\t")[2] for line in table.splitlines() if not line.startswith("#")):
+            for moment in (datetime(year, month, 15, tzinfo=_zone(name)) for month in (1, 7)):
+                if moment.tzname() == letters.upper():
+                    found.setdefault(moment.utcoffset(), name)
+    return sorted(set(found.values()))
+
+
+@cache
 def _zone(name: str) -> ZoneInfo:
-    """From the tzdata package, whose version is stamped, rather than from the system's copy."""
-    known = _zone_names().get(name.replace(" ", "_"))
-    if known is None:
-        close = nearest(name, _zone_names().values())
-        advice = f"did you mean {close}?" if close else "use an IANA name, an offset such as +05:30, or LMT"
-        raise ValueError(f"timezone is not known; {advice}")
-    with files("tzdata").joinpath("zoneinfo", *known.split("/")).open("rb") as file:
-        return ZoneInfo.from_file(file, known)
+    with files("tzdata").joinpath("zoneinfo", *name.split("/")).open("rb") as file:
+        return ZoneInfo.from_file(file, name)
 
 
-def _written(seconds: int) -> str:
-    minutes, rest = divmod(abs(seconds), 60)
-    return f"{'-' if seconds < 0 else '+'}{minutes // 60:02}:{minutes % 60:02}" + f":{rest:02}" * bool(rest)
+def _periods(zone: str, local: datetime) -> list[_Period] | None:
+    """Those of the zone's own history that hold `local`, or None where the package has that history."""
+    if local.year >= 1970 or not (history := _backzone().get(zone)):
+        return None
+    first, last = (bisect(history, local + span, key=lambda each: each.start) for span in (-_DAY, _DAY))
+    return [
+        period
+        for period in history[first - 1 : last]
+        if period.start <= local - timedelta(seconds=period.offset_seconds) < period.end
+    ]
+
+
+@cache
+def _backzone() -> dict[str, list[_Period]]:
+    histories: dict[str, list[_Period]] = defaultdict(list)
+    _, *rows = csv.reader((Path(__file__).parent / "data" / "backzone.csv").read_text("utf-8").splitlines())
+    for zone, since, offset, kind in rows:
+        start = datetime.fromisoformat(since) if since else datetime.min
+        if history := histories[zone]:
+            history[-1] = history[-1]._replace(end=start)
+        history.append(_Period(start, datetime.max, int(offset), kind))
+    return dict(histories)

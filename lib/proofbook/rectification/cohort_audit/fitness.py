@@ -13,8 +13,8 @@ from proofbook.base.errors import InputError
 from proofbook.base.findings import Check
 from proofbook.base.phrases import counted, listed
 from proofbook.base.stats import wilson
-from proofbook.rectification.cohort.cases import Case
-from proofbook.rectification.cohort.cohorts import Cohort, Invalid, read_cohort
+from proofbook.rectification.cohort.cases import Case, Invalid
+from proofbook.rectification.cohort.cohorts import Cohort, read_cohort
 from proofbook.rectification.cohort.events import MONTH, TEXT_LENGTHS, YEAR
 from proofbook.rectification.seal.gates import GATES
 from proofbook.rectification.seal.seals import audit_passed
