@@ -56,8 +56,14 @@ def instant(cohort):
         ({"dst": "yes"}, "1961-07-14T13:42:00"),
         (REPEATED_HOUR | {"dst": "1"}, "1995-10-29T05:30:00"),
         (REPEATED_HOUR | {"dst": "0"}, "1995-10-29T06:30:00"),
-        (ENGLAND | {"timezone": "Europe/Dublin", "birth_date": "1990-07-14", "dst": "1"}, "1990-07-14T08:42:00"),
-        (ENGLAND | {"timezone": "Europe/Dublin", "birth_date": "1990-01-14", "dst": "0"}, "1990-01-14T09:42:00"),
+        (
+            ENGLAND | {"timezone": "Europe/Dublin", "birth_date": "1990-07-14", "dst": "1"},
+            "1990-07-14T08:42:00",
+        ),
+        (
+            ENGLAND | {"timezone": "Europe/Dublin", "birth_date": "1990-01-14", "dst": "0"},
+            "1990-01-14T09:42:00",
+        ),
         ({"birth_time": "24:00"}, "1961-07-15T04:00:00"),
         ({"timezone": "UTC", "longitude": "-150"}, "1961-07-14T09:42:00"),
         ({"timezone": "+14", "longitude": "-157.4"}, "1961-07-13T19:42:00"),
@@ -148,7 +154,8 @@ def test_degrees_minutes_and_seconds_in_any_spelling(degrees, minutes, seconds, 
 
 
 @pytest.mark.parametrize(
-    ("text", "degrees"), [("12e01", 12 + 1 / 60), ("74w00", -74), ("0°30′W", -0.5), ("-0:30", -0.5), ("1e-05", 1e-5)]
+    ("text", "degrees"),
+    [("12e01", 12 + 1 / 60), ("74w00", -74), ("0°30′W", -0.5), ("-0:30", -0.5), ("1e-05", 1e-5)],
 )
 def test_a_longitude_is_never_taken_for_a_power_of_ten(text, degrees):
     assert parse_degrees(text, "EW") == pytest.approx(degrees)
@@ -198,7 +205,10 @@ def test_no_real_birth_is_refused_for_its_clock(shared_data):
 
 def test_the_merged_zones_agree_with_debians_zoneinfo():
     system = Path(os.environ.get("ZONEINFO", "/usr/share/zoneinfo"))
-    if not (system / "tzdata.zi").is_file() or "backzone" not in (system / "tzdata.zi").read_text("utf-8")[:200]:
+    if (
+        not (system / "tzdata.zi").is_file()
+        or "backzone" not in (system / "tzdata.zi").read_text("utf-8")[:200]
+    ):
         pytest.skip("this system's zoneinfo is not built with backzone")
     # Only Europe's: a system's release may be older than ours, and these histories are settled.
     for name in ("Amsterdam", "Copenhagen", "Luxembourg", "Monaco", "Oslo", "Stockholm", "Zagreb"):

@@ -16,7 +16,7 @@ from proofbook.base.errors import InputError
 from proofbook.base.files import field_name
 from proofbook.base.phrases import counted, listed, shortened
 from proofbook.base.tables import NamedFrame, TableLike
-from proofbook.rectification.cohort import content, from_manifest, from_table, zones
+from proofbook.rectification.cohort import from_manifest, from_table, zones
 from proofbook.rectification.cohort.cases import MAX_CASES, MAX_EVENTS, Case, CaseReader, Invalid
 from proofbook.rectification.cohort.events import DOMAINS, Days, Events, Indices
 from proofbook.rectification.cohort.windows import Windows
@@ -58,11 +58,6 @@ class Cohort:
     @property
     def scope(self) -> dict[str, str]:
         return {"time zones": zones.DATA_VERSION}
-
-    @cached_property
-    def content_digest(self) -> str:
-        """Of the file's content, whatever its line endings and encoding."""
-        return content.content_digest(self.source)
 
     @cached_property
     def ids(self) -> list[str]:
