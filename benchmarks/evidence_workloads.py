@@ -8,8 +8,6 @@ import yaml
 
 import proofbook as pb
 from proofbook.base.digests import digest_file
-from proofbook.evidence.claim_audit import audits
-from proofbook.evidence.claim_audit import checks as claim_findings
 from proofbook.evidence.mutation_table import checks as mutation_findings
 from proofbook.evidence.mutation_table.copies import project_files
 from proofbook.evidence.mutation_table.mutation_runs import run_mutations
@@ -61,6 +59,8 @@ def claims(folder: Path, count: int) -> dict:
     _write(root / "scores.csv", "case,passed\n" + "".join(f"c{n},{random.randrange(100)}\n" for n in rows))
     _write(root / "scores.json", json.dumps([{"asked": 100 + random.randrange(100)} for _ in rows]))
 
+    _write(root / "report.md", "")
+
     def measure(kind: int, n: int) -> dict:
         passed = {"csv": "scores.csv", "column": "passed", "where": {"case": f"c{n}"}}
         asked = {"json": "scores.json", "at": f"{n}.asked"}
@@ -110,10 +110,6 @@ def mutations(folder: Path, count: int, cases: int = 10) -> dict:
     return {"repo": str(repo), "mutations": _write(folder / "mutations.yaml", yaml.safe_dump(entries))}
 
 
-def _claims(parameters: dict) -> object:
-    return claim_findings.entry_table(audits.audit(Path(parameters["claims"]), Path(parameters["root"])))
-
-
 def _mutations(parameters: dict) -> object:
     repo = Path(parameters["repo"])
     files = project_files(repo)
@@ -127,7 +123,9 @@ WORKLOADS = {
         lambda at, scale: manifests(at, 20 * scale),
         lambda given: pb.repro_layers(**given),
     ),
-    "claim-audit": Workload("100 claims", lambda at, scale: claims(at, 100 * scale), _claims),
+    "claim-audit": Workload(
+        "100 claims", lambda at, scale: claims(at, 100 * scale), lambda given: pb.claim_audit(**given)
+    ),
     "mutation-table": Workload(
         "3 mutations, 40 tests", lambda at, scale: mutations(at, 3 * scale, 1), _mutations
     ),

@@ -1,6 +1,7 @@
 """Verdicts, spellings and measures of `claim-audit`."""
 
 import json
+from datetime import date
 from decimal import ROUND_HALF_EVEN, Decimal
 from pathlib import Path
 
@@ -8,10 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import proofbook as pb
 from proofbook import InputError
-from proofbook.evidence.claim_audit import audits, figures, measures
-from proofbook.evidence.claim_audit import checks as claim_findings
-from support import PROJECT, saved_text, snapshot, write_files
+from proofbook.base import uses
+from proofbook.evidence.claim_audit import readings
+from proofbook.runs.verify import verify_run
+from support import PROJECT, analysed, saved_text, snapshot, write_files
 
 EXAMPLE = PROJECT / "params" / "inputs" / "claim_audit"
 FILES = {
@@ -22,40 +25,57 @@ FILES = {
     "v.json": json.dumps(
         {"ratio": 1.2414, "pct": 92.3, "runs": [{"f1": 0.5}], "a.b": 3, "day": "2026-03-02T23:00Z"}
     ),
+    "tests.json": json.dumps({"passed": 12, "all": 13, "rate": 0.92, "full": 1.0, "one": 1, "said": "12/13"}),
     "t.csv": "Weekly scores\n\nRound;Model;Pass Rate\n1;a;85%\n2;a;92%\n2;b;92,5%\n",
     "run/results.json": json.dumps({"metrics": {"top_1": {"value": 0.05}, "none": {"value": None}}}),
 }
 SIZE, RATIO = {"size": "cap.md"}, {"json": "v.json", "at": "ratio"}
 
 
-def audited(*entries, files=FILES, top=None, **options):
+def written(*entries, files=FILES, top=None):
+    """The parameters of an audit of these entries."""
     claims = [{"id": f"c{at}", "source": "report.md"} | entry for at, entry in enumerate(entries)]
     write_files(".", {"claims.yaml": json.dumps({"claims": claims} | (top or {}))})
-    return audits.audit(Path("claims.yaml"), write_files("root", files), today="2026-03-07", **options)
+    write_files("root", files | {"report.md": ""})
+    return {"claims": "claims.yaml", "root": "root", "today": "2026-03-07"}
+
+
+def audited(*entries, files=FILES, top=None, **options):
+    return pb.claim_audit(**written(*entries, files=files, top=top), **options)
 
 
 def found(claimed, measure, files=FILES, top=None, **keys):
-    return audited({"claimed": claimed, "measure": measure, **keys}, files=files, top=top).findings[0]
+    return audited({"claimed": claimed, "measure": measure, **keys}, files=files, top=top).entries.iloc[0]
 
 
-def test_example_shows_every_verdict_and_touches_nothing(run):
+def tally(key, **more):
+    return {"json": "tests.json", "at": key, **more}
+
+
+def test_example_shows_every_verdict_and_touches_nothing():
     before = snapshot(EXAMPLE)
-    done = run("claim-audit")
-    rows = done.table("claims", dtype=str).fillna("").set_index("id")[["verdict", "measured", "difference"]]
+    study = analysed("claim-audit")
+    rows = study.tables["claims"].set_index("id")[["verdict", "measured", "difference"]]
     assert rows.T.to_dict("list") == {
-        "archived-as-checked": ["circular", "8679", "0"],
-        "archived-on-disk": ["broke", "8638", "-41"],
-        "size-after": ["broke", "30218", "4"],
-        "pass-rate": ["held", "92.3076923076923", "0.307692307692308"],
-        "pass-rate-trend": ["broke", "flat", "0"],
-        "last-pull": ["clock", "5", "1"],
-        "nightly-errors": ["unmeasured", "", ""],
-        "archive-left-behind": ["held", "0", "0"],
-        "rounds-repeat": ["held", "0", ""],
+        "archived-as-checked": ["circular", 8679, 0],
+        "archived-on-disk": ["broke", 8638, -41],
+        "size-after": ["broke", 30218, 4],
+        "pass-rate": ["held", pytest.approx(1200 / 13), pytest.approx(4 / 13)],
+        "pass-rate-trend": ["broke", "flat", 0],
+        "last-pull": ["clock", 5, 1],
+        "nightly-errors": ["unmeasured", None, None],
+        "archive-left-behind": ["held", 0, 0],
+        "rounds-repeat": ["held", 0, None],
     }
-    assert done.table("decisions")["decision_changes"].tolist() == [False]
-    assert done.table("falsification_log")["id"].tolist() == ["archive-left-behind"]
+    assert study.tables["decisions"]["decision_changes"].tolist() == [False]
+    assert study.tables["falsification_log"]["id"].tolist() == ["archive-left-behind"]
     assert snapshot(EXAMPLE) == before
+    assert [study.metrics[verdict]["value"] for verdict in ("held", "broke", "circular")] == [1, 3, 1]
+    figure, caption = study.figures["verdicts"]
+    assert study.headline == caption == " ".join(figure.get_suptitle().split()) + "."
+    assert caption.startswith("1 of 7 claims held when measured again; 3 broke")
+    rows_by_column = [each.get_offsets()[:, 1].tolist() for each in figure.axes[0].collections]
+    assert rows_by_column == [[3, 7, 8], [1, 2, 4], [0], [5], [6]]
 
 
 @pytest.mark.parametrize(
@@ -70,6 +90,9 @@ def test_example_shows_every_verdict_and_touches_nothing(run):
         ({"count": "logs/*.log", "pattern": "^ERROR$"}, 1),
         ({"files": "**/*.log"}, 2),
         ({"files": "logs/*.txt"}, 0),
+        ({"files": "{cap,notes,gone}.md"}, 2),
+        ({"files": "{logs,run}/*.{log,json}"}, 2),
+        ({"count": "logs/{a,old/b}.log", "pattern": "ERROR"}, 3),
         ({"text": "v.json", "pattern": r'"f1": ([\d.]+)'}, 0.5),
         ({"json": "v.json", "at": "runs[0].f1"}, 0.5),
         ({"json": "v.json", "at": "/a.b"}, 3),
@@ -109,14 +132,29 @@ def test_measure(measure, value):
     ],
 )
 def test_missing_evidence_is_never_a_pass(measure, cause):
-    audit = audited({"claimed": 0, "measure": measure})
-    assert audit.findings[0].verdict == "unmeasured"
-    assert cause in audit.findings[0].evidence
-    assert claim_findings.checks(audit)["claims"].status == "open"
+    finding = found(0, measure)
+    assert finding.verdict == "unmeasured"
+    assert cause in finding.evidence
+
+
+@pytest.mark.parametrize(
+    ("entry", "check", "status"),
+    [
+        ({"measure": SIZE}, "claims", "pass"),
+        ({}, "claims", "open"),
+        ({"measure": SIZE, "source": "cap.md"}, "claims", "open"),
+        ({"measure": RATIO, "clock": True}, "claims", "open"),
+        ({"measure": RATIO, "kind": "attempt"}, "attempts", "fail"),
+        ({"kind": "rerun", "claimed": None, "files": ["v.json", "tests.json"]}, "reruns", "fail"),
+    ],
+)
+def test_only_what_held_passes_its_check(entry, check, status):
+    statuses = analysed("claim-audit", **written({"claimed": "25600"} | entry)).statuses
+    assert {name: each for name, each in statuses.items() if each != "n/a"} == {check: status}
 
 
 def test_a_slow_pattern_is_given_up(monkeypatch):
-    monkeypatch.setattr(measures, "MAX_PATTERN_SECONDS", 0.05)
+    monkeypatch.setattr(readings, "MAX_PATTERN_SECONDS", 0.05)
     assert "took over" in found(0, {"count": "cap.md", "pattern": r"(x|xx)+\d"}).evidence
 
 
@@ -144,6 +182,35 @@ def test_a_slow_pattern_is_given_up(monkeypatch):
         ("92%", {"json": "v.json", "at": "pct", "percent": True}, {}, "held"),
         ("92%", {"json": "v.json", "at": "pct", "percent": False}, {}, "broke"),
         ("5%", {"json": "v.json", "at": "runs.0.f1"}, {}, "broke"),
+        ("about 25,000", SIZE, {}, "held"),
+        ("~25 kB", SIZE, {}, "held"),
+        ("Roughly 24,000", SIZE, {}, "broke"),
+        ("about 25,000", SIZE, {"tolerance": 10}, "broke"),
+        ("25,600+", SIZE, {}, "held"),
+        ("100+ B", SIZE, {}, "held"),
+        ("25,601+", SIZE, {}, "broke"),
+        ("25,601+", SIZE, {"tolerance": 1}, "held"),
+        ("over 25,600", SIZE, {}, "broke"),
+        ("under 26 kB", SIZE, {}, "held"),
+        ("at most 25,599", SIZE, {}, "broke"),
+        ("90%+", tally("rate"), {}, "held"),
+        ("95%+", {"json": "v.json", "at": "pct"}, {}, "unmeasured"),
+        ("95%+", {"json": "v.json", "at": "pct", "percent": True}, {}, "broke"),
+        ("12/13", tally("passed"), {}, "held"),
+        ("13/13 tests", tally("passed"), {}, "broke"),
+        ("12 of 13", [tally("passed"), tally("all")], {}, "held"),
+        ("12/12", [tally("passed"), tally("all")], {}, "broke"),
+        ("12/13", tally("said"), {}, "held"),
+        ("12/14", tally("said"), {}, "broke"),
+        ("92%", tally("said"), {}, "held"),
+        ("12/13", tally("rate"), {}, "held"),
+        ("10/11", tally("rate"), {}, "broke"),
+        ("13/13", tally("full"), {}, "held"),
+        ("24/25", tally("full"), {}, "broke"),
+        ("13/13", tally("one"), {}, "unmeasured"),
+        ("13/13", tally("one", percent=False), {}, "held"),
+        ("12/13", {"json": "v.json", "at": "pct"}, {}, "unmeasured"),
+        ("12/13", {"expression": "a / b", "of": {"a": tally("passed"), "b": tally("all")}}, {}, "held"),
         ("1", SIZE, {"clock": True}, "clock"),
         ("25600", SIZE, {"clock": True}, "held"),
     ],
@@ -153,8 +220,8 @@ def test_spelling_precision_and_tolerance(claimed, measure, keys, verdict):
 
 
 def test_an_unquoted_number_keeps_its_zeros():
-    write_files(".", FILES | {"c.yaml": "- {ID: a, Claimed: 25.600, source: r, measure: {Size: cap.md}}"})
-    assert audits.audit(Path("c.yaml"), Path()).findings[0].verdict == "held"
+    write_files(".", FILES | {"c.yaml": "- {ID: a, Claimed: 25.600, source: t.csv, measure: {Size: cap.md}}"})
+    assert pb.claim_audit("c.yaml").claims["verdict"].tolist() == ["held"]
 
 
 def test_an_ambiguous_number_is_refused_until_the_file_sets_decimal():
@@ -169,8 +236,8 @@ def test_a_rounded_rate_holds_and_one_two_digits_away_breaks(hits, n, places):
     rounded = (Decimal(100 * hits) / n).quantize(step, ROUND_HALF_EVEN)
     measure = {"expression": f"a / {n}", "of": {"a": {"json": "v.json", "at": "hits"}}, "percent": False}
     entries = [{"claimed": f"{each}%", "measure": measure} for each in (rounded, rounded + 2 * step)]
-    findings = audited(*entries, files={"v.json": json.dumps({"hits": hits})}).findings
-    assert [each.verdict for each in findings] == ["held", "broke"]
+    audit = audited(*entries, files={"v.json": json.dumps({"hits": hits})})
+    assert audit.claims["verdict"].tolist() == ["held", "broke"]
 
 
 @pytest.mark.parametrize(
@@ -188,6 +255,26 @@ def test_a_rounded_rate_holds_and_one_two_digits_away_breaks(hits, n, places):
 )
 def test_a_measure_that_reads_only_the_source_is_circular(source, measure, verdict):
     assert found("7", measure, source=source).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict"),
+    [
+        ("report.md#totals", "held"),
+        ("logs", "held"),
+        ("logs/*.log", "held"),
+        ("claims.yaml", "held"),
+        ("git log -1", "held"),
+        ("https://example.invalid/report", "held"),
+        ("cap.mb", "unmeasured"),
+        ("weekly report.md", "unmeasured"),
+        ("logs/*.txt", "unmeasured"),
+        (["report.md", "gone.md:3"], "unmeasured"),
+    ],
+)
+def test_a_source_that_does_not_exist_never_holds(source, verdict):
+    finding = found("25600", SIZE, source=source)
+    assert (finding.verdict, "does not exist" in finding.evidence) == (verdict, verdict != "held")
 
 
 @pytest.mark.parametrize(
@@ -213,11 +300,12 @@ def test_trend(values, tolerance, trend):
         ("25,601", "≥ 25600", "report.md", "pass"),
         ("26 kB", "> 25 KiB", "report.md", "fail"),
         ("25,600", "> 1", "cap.md", "open"),
+        ("25,601/26,000", "> 98.4630%", "report.md", "fail"),
     ],
 )
 def test_decision(claimed, decision, source, status):
-    audit = audited({"claimed": claimed, "measure": SIZE, "decision": decision, "source": source})
-    assert claim_findings.checks(audit)["decisions"].status == status
+    given = written({"claimed": claimed, "measure": SIZE, "decision": decision, "source": source})
+    assert analysed("claim-audit", **given).statuses["decisions"] == status
 
 
 @pytest.mark.parametrize(
@@ -233,15 +321,15 @@ def test_decision(claimed, decision, source, status):
 def test_rerun(suffix, first, second, tolerance, cells):
     files = {f"a.{suffix}": first, f"b.{suffix}": second}
     audit = audited({"kind": "rerun", "files": list(files), "tolerance": tolerance}, files=files)
-    assert claim_findings.rerun_table(audit)["cell"].tolist() == cells
-    assert claim_findings.checks(audit)["reruns"].status == ("fail" if cells else "pass")
+    assert audit.rerun_differences["cell"].tolist() == cells
+    assert audit.claims["verdict"].tolist() == ["broke" if cells else "held"]
 
 
 def test_a_rerun_of_nothing_or_of_one_file_does_not_hold():
     pairs = [["a.json", "./a.json"], ["b.json", "c.json"]]
     files = {"a.json": "[1]", "b.json": "{}", "c.json": "{}"}
-    findings = audited(*({"kind": "rerun", "files": pair} for pair in pairs), files=files).findings
-    assert [each.verdict for each in findings] == ["circular", "unmeasured"]
+    audit = audited(*({"kind": "rerun", "files": pair} for pair in pairs), files=files)
+    assert audit.claims["verdict"].tolist() == ["circular", "unmeasured"]
 
 
 @pytest.mark.parametrize(
@@ -249,7 +337,7 @@ def test_a_rerun_of_nothing_or_of_one_file_does_not_hold():
     [
         ({"id": "c0"}, "the id c0 is given twice"),
         ({"mesure": SIZE}, "entry 2: unknown key 'mesure'; did you mean 'measure'"),
-        ({"claimed": "12 of 13"}, "claimed is not one number"),
+        ({"claimed": "12 to 13"}, "claimed is not one number"),
         ({"claimed": "rising"}, "two or more measures"),
         ({"source": None}, "source is missing"),
         ({"decision": "over 5"}, "should be a comparison"),
@@ -270,16 +358,20 @@ def test_too_many_claims_are_refused():
 
 
 def test_one_broken_claim_among_many_is_drawn_and_fails_the_check():
-    audit = audited(*[{"claimed": 25_600 + (at == 99), "measure": SIZE} for at in range(100)])
-    axes = figures.claim_verdicts(claim_findings.entry_table(audit)).axes[0]
+    study = analysed(
+        "claim-audit", **written(*[{"claimed": 25_600 + (at == 99), "measure": SIZE} for at in range(100)])
+    )
+    axes = study.figures["verdicts"][0].axes[0]
     assert axes.get_yticklabels()[-1].get_text() == "c99"
-    assert claim_findings.checks(audit)["claims"].detail == "Broke: c99."
+    assert study.checks["claims"].detail == "Broke: c99."
 
 
 @pytest.mark.parametrize(
     "path", ["../private.json", "link.json", "out/private.json", "out/*.json", "ABSOLUTE"]
 )
-def test_nothing_outside_root_is_read(path, tmp_path):
+def test_nothing_outside_root_is_read(path, tmp_path, monkeypatch):
+    stamped = []
+    monkeypatch.setattr(uses, "files", lambda role, root, names: stamped.extend(names))
     write_files(".", {"private.json": '{"n": 7}', "root/own.json": '{"n": 7}'})
     Path("root/link.json").symlink_to("../private.json")
     Path("root/out").symlink_to("..")
@@ -289,17 +381,16 @@ def test_nothing_outside_root_is_read(path, tmp_path):
         {"kind": "rerun", "files": ["own.json", path]}
     ]
     audit = audited(*entries, files={})
-    assert {each.evidence for each in audit.findings} == {
-        "the path is absolute or leads outside root, so it was not read"
-    }
-    assert audit.files == ["own.json"]
+    assert set(audit.claims["evidence"]) == {"the path is absolute or leads outside root, so it was not read"}
+    assert set(stamped) <= {"own.json"}
 
 
 def test_a_command_runs_only_when_allowed(run, tmp_path):
     command = ["python", "-c", "open('ran', 'w'); print('took 12 s')"]
     claim = {"id": "=a", "text": "<b>$x$", "claimed": "12 s", "source": "report.md"}
-    write_files(".", {"c.yaml": json.dumps([claim | {"measure": {"command": command, "pattern": r"\d+"}}])})
-    assert run("claim-audit", claims="c.yaml").table("claims")["verdict"].tolist() == ["unmeasured"]
+    claim["measure"] = {"command": command, "pattern": r"\d+"}
+    write_files(".", {"c.yaml": json.dumps([claim]), "report.md": "It took 12 s."})
+    assert analysed("claim-audit", claims="c.yaml").tables["claims"]["verdict"].tolist() == ["unmeasured"]
     assert not Path("ran").exists()
     done = run("claim-audit", claims="c.yaml", allow_commands=True)
     assert (done.verdict, Path("ran").exists()) == ("pass", True)
@@ -317,6 +408,22 @@ def test_a_command_runs_only_when_allowed(run, tmp_path):
 )
 def test_a_command_that_fails_measures_nothing(command, cause):
     entry = {"claimed": 1, "measure": {"command": command}}
-    (finding,) = audited(entry, allow_commands=True, timeout_seconds=2).findings
+    finding = audited(entry, allow_commands=True, timeout_seconds=2).entries.iloc[0]
     assert finding.verdict == "unmeasured"
     assert cause in finding.evidence
+
+
+def test_braces_cannot_lead_outside_root():
+    assert "outside root" in found(1, {"files": "{logs,..}/*.yaml"}).evidence
+
+
+def test_the_stamp_holds_the_day_and_sees_a_file_that_a_glob_would_match(run):
+    entries = [{"files": "logs/*.log"}, {"days_since": {"json": "v.json", "at": "day"}}]
+    given = written(*({"claimed": 1, "measure": each} for each in entries)) | {"today": None}
+    done = run("claim-audit", **given)
+    day = done.results["scope"]["today"]
+    assert abs(date.fromisoformat(day) - date.today()).days <= 1
+    assert f"-p today {day}" in done.stamp.command.replace("'", "")
+    assert verify_run(done.folder)[0] == 0
+    write_files("root", {"logs/new.log": ""})
+    assert verify_run(done.folder)[0] == 3

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from proofbook.evidence.claim_audit.audits import audit
+import proofbook as pb
 from support import commit, git, snapshot, write_files
 
 ORDERED = {"files": ["plan.md", "report.md"], "ordered": True}
@@ -19,7 +19,7 @@ def audited(pin, *measures, root="repo"):
         for at, measure in enumerate(measures or [{"files": "data/*.csv"}, {"size": "note.md"}])
     ]
     write_files(".", {"claims.yaml": json.dumps({"pin": pin, "claims": claims})})
-    return audit(Path("claims.yaml"), Path(root), allow_commands=True)
+    return pb.claim_audit("claims.yaml", root=root, allow_commands=True)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_frozen_sees_what_differs_from_the_pinned_commit(change, status, folder)
     assert snapshot("repo") == before
 
 
-@pytest.mark.parametrize("measured", [".", "*/*.csv", "week [1]"])
+@pytest.mark.parametrize("measured", [".", "*/*.csv", "week [1]", "**/*.{csv,tsv}"])
 def test_frozen_sees_a_deletion_that_was_committed_since(measured):
     pinned = commit("repo", {"week [1]/a.csv": "1", "week [1]/b.csv": "2"})
     commit("repo", {"week [1]/b.csv": None})

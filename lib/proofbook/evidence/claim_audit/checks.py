@@ -1,114 +1,72 @@
-"""The tables, checks and headline of an audit of claims."""
-
-from collections import Counter
-from collections.abc import Sequence
-from typing import get_args
+"""Words the findings of `claim-audit`. The notebook chooses the rows that fail a check or leave it open."""
 
 import pandas as pd
 
-from proofbook.base.findings import Check, Status
+from proofbook.base.findings import Check
 from proofbook.base.phrases import counted, listed
-from proofbook.evidence.claim_audit.audits import Audit, Finding, Verdict
 
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-
-_UNSETTLED = ("circular", "clock", "unmeasured")
-
-
-def _of_kind(audit: Audit, *kinds: str) -> list[Finding]:
-    return [finding for finding in audit.findings if finding.claim.kind in kinds]
+_OUTCOMES = {
+    "broke": "broke",
+    "circular": "had no independent measure",
+    "clock": "moved with the date",
+    "unmeasured": "could not be measured",
+}
 
 
-def _ids(findings: Sequence[Finding], *verdicts: str) -> list[str]:
-    return [finding.claim.id for finding in findings if finding.verdict in verdicts]
+def finding(entries: pd.DataFrame) -> str:
+    """The clause that the headline, the figure's title and its caption share."""
+    claims = entries.query("kind == 'claim'")
+    counts = (claims if len(claims) else entries)["verdict"].value_counts()
+    nouns = ("claim", "claims") if len(claims) else ("attempt or rerun", "attempts and reruns")
+    held = f"{counts.get('held', 0):,} of {counted(counts.sum(), *nouns)} held when measured again"
+    others = [f"{counts[verdict]:,} {outcome}" for verdict, outcome in _OUTCOMES.items() if verdict in counts]
+    return f"{held}; {listed(others)}" if others else held
 
 
-def _tidy(value: float | str | None) -> int | float | str | None:
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+def report_finding(numbers: pd.DataFrame) -> str:
+    """As `finding`, for a report that has no claims yet."""
+    if numbers.empty:
+        return "The report states no number"
+    proposed = numbers["proposed"].notna().sum()
+    return f"The report states {counted(len(numbers), 'number')}, and the draft proposes a measure for {proposed:,}"
 
 
-def entry_table(audit: Audit) -> pd.DataFrame:
-    """Every entry, of whatever kind, as it was written and as it was found."""
-    rows = [
-        each.claim.model_dump(include={"id", "kind", "text", "against", "claimed", "decision"})
-        | {
-            "source": ", ".join(each.claim.source),
-            "verdict": each.verdict,
-            "measured": _tidy(each.measured),
-            "difference": _tidy(each.difference),
-            "decision_changes": each.decision_changes,
-            "evidence": each.evidence,
-        }
-        for each in audit.findings
-    ]
-    return pd.DataFrame(rows, dtype=object)
+def all_held(entries: pd.DataFrame, kind: str, *, failing: pd.DataFrame, unsettled: pd.DataFrame) -> Check:
+    if entries.empty:
+        return Check("n/a", f"There is no {kind} to measure.")
+    groups = {"Broke": failing, "Not settled": unsettled}
+    detail = " ".join(f"{word}: {listed(rows['id'])}." for word, rows in groups.items() if len(rows))
+    if not detail:
+        return Check("pass", f"{counted(len(entries), kind)} held.")
+    # The finding has already counted the claims.
+    cause = (
+        f"{counted(len(failing), kind)} broke"
+        if len(failing)
+        else f"{counted(len(unsettled), kind)} stayed open"
+    )
+    return Check("fail" if len(failing) else "open", detail, "" if kind == "claim" else cause)
 
 
-def rerun_table(audit: Audit) -> pd.DataFrame:
-    rows = [
-        (finding.claim.id, each.cell, each.first, each.second)
-        for finding in audit.findings
-        for each in finding.differences
-    ]
-    return pd.DataFrame(rows, columns=["id", "cell", "first", "second"])
-
-
-def verdict_counts(audit: Audit) -> dict[str, int]:
-    """Of the claims proper: attempts and reruns are the auditor's own."""
-    counts = Counter(finding.verdict for finding in _of_kind(audit, "claim"))
-    return {verdict: counts[verdict] for verdict in VERDICTS}
-
-
-def scope(audit: Audit) -> dict[str, object]:
-    facts = {"entries": len(audit.findings), "pinned_commit": audit.commit, "today": audit.today}
-    return {name: value for name, value in facts.items() if value is not None}
-
-
-def checks(audit: Audit) -> dict[str, Check]:
-    return {
-        "pin": audit.pin,
-        "frozen": audit.frozen,
-        "claims": _all_held(_of_kind(audit, "claim"), "claim"),
-        "decisions": _decisions(audit),
-        "attempts": _all_held(_of_kind(audit, "attempt"), "attempt"),
-        "reruns": _all_held(_of_kind(audit, "rerun"), "rerun"),
-    }
-
-
-def _all_held(findings: Sequence[Finding], noun: str) -> Check:
-    if not findings:
-        return Check("n/a", f"The file holds no {noun}.")
-    broke, unsettled = _ids(findings, "broke"), _ids(findings, *_UNSETTLED)
-    parts = [f"{word}: {listed(ids)}." for word, ids in (("Broke", broke), ("Not settled", unsettled)) if ids]
-    status: Status = "fail" if broke else "open" if unsettled else "pass"
-    return Check(status, " ".join(parts) or f"{counted(len(findings), noun)} held.")
-
-
-def _decisions(audit: Audit) -> Check:
-    deciding = [finding for finding in audit.findings if finding.claim.decision]
-    if not deciding:
+def decisions(rows: pd.DataFrame, *, failing: pd.DataFrame, unsettled: pd.DataFrame) -> Check:
+    if rows.empty:
         return Check("n/a", "No claim states a decision that rests on it.")
-    if changed := [each.claim.id for each in deciding if each.decision_changes]:
-        return Check("fail", f"The measured value changes the decision of {listed(changed)}.")
-    if unsettled := [each.claim.id for each in deciding if each.decision_changes is None]:
-        return Check("open", f"No independent measure bears on the decision of {listed(unsettled)}.")
-    return Check("pass", f"The measured values leave {counted(len(deciding), 'decision')} as made.")
+    if len(failing):
+        change = "measured value changes the decision of"
+        return Check(
+            "fail", f"The {change} {listed(failing['id'])}.", f"the {change} {listed(failing['id'], 3)}"
+        )
+    if len(unsettled):
+        detail = f"No independent measure bears on the decision of {listed(unsettled['id'])}."
+        return Check("open", detail, f"{counted(len(unsettled), 'decision')} could not be checked")
+    return Check("pass", f"The measured values leave {counted(len(rows), 'decision')} as made.")
 
 
-def headline(audit: Audit) -> str:
-    words = {"clock": "moved with the date"}
-    counts = verdict_counts(audit)
-    sentences = []
-    if total := sum(counts.values()):
-        parts = [f"{count:,} {words.get(verdict, verdict)}" for verdict, count in counts.items() if count]
-        sentences.append(f"{counted(total, 'claim')}: {listed(parts)}.")
-    decisions = _decisions(audit)
-    if decisions.status == "fail" or (decisions.status == "pass" and counts["broke"]):
-        sentences.append(decisions.detail if decisions.status == "fail" else "No stated decision changes.")
-    others = _of_kind(audit, "attempt", "rerun")
-    broke, held = len(_ids(others, "broke")), len(_ids(others, "held"))
-    if broke or not total:
-        sentences.append(f"Attempts and reruns: {held:,} held and {broke:,} broke, of {len(others):,}.")
-    if "fail" in (audit.pin.status, audit.frozen.status):
-        sentences.insert(0, "The evidence is not as it was pinned.")
-    return " ".join(sentences)
+def coverage(numbers: pd.DataFrame, *, unsettled: pd.DataFrame) -> Check:
+    if numbers.empty:
+        return Check("n/a", "The report states no number.")
+    if unsettled.empty:
+        return Check("pass", f"A claim measures each of the report's {counted(len(numbers), 'number')}.")
+    places = listed(f"{row.number} (line {row.line})" for row in unsettled.itertuples())
+    share = f"{len(unsettled):,} of the report's {counted(len(numbers), 'number')}"
+    cause = "no number is audited yet" if len(unsettled) == len(numbers) else f"nobody audited {share}"
+    return Check("open", f"No claim measures {share}: {places}.", cause)

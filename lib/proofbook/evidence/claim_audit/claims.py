@@ -1,6 +1,5 @@
 """The shape of a claims file."""
 
-import operator
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -12,23 +11,12 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from proofbook.base.files import read_yaml
 from proofbook.base.phrases import listed
 from proofbook.base.schemas import Entry, validated
-from proofbook.evidence.claim_audit.quantities import check_spelling
+from proofbook.evidence.claim_audit.quantities import COMPARISONS, check_spelling, read_claimed
 from proofbook.evidence.entries import Many, check_ids
 
 MAX_CLAIMS = 20_000
 
 TRENDS = ("rising", "falling", "flat")
-COMPARISONS = {
-    "<=": operator.le,
-    "≤": operator.le,
-    ">=": operator.ge,
-    "≥": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "=": operator.eq,
-}
 
 # Each kind of measure: the keys that it needs, then those that it may have.
 _KINDS: dict[str, tuple[set[str], set[str]]] = {
@@ -162,17 +150,17 @@ class Claim(Entry):
             if len(self.measure) == 1 or self.decision:
                 raise ValueError("a trend takes a list of two or more measures, and no decision")
             return self
-        if len(self.measure) > 1:
-            raise ValueError(f"a list of measures goes with a claimed {', '.join(TRENDS)}")
-        for name, check, text in (
-            ("claimed", check_spelling, self.claimed),
-            ("decision", split_decision, self.decision),
-        ):
-            try:
-                if text is not None:
-                    check(text)
-            except ValueError as error:
-                raise ValueError(f"{name} {error}") from None
+        try:
+            is_fraction = read_claimed(self.claimed, decimal=".").out_of is not None
+        except ValueError as error:
+            raise ValueError(f"claimed {error}") from None
+        if len(self.measure) > (2 if is_fraction else 1):
+            raise ValueError(f"a list of measures goes with a claimed {', '.join(TRENDS)}, or two with 12/13")
+        try:
+            if self.decision is not None:
+                split_decision(self.decision)
+        except ValueError as error:
+            raise ValueError(f"decision {error}") from None
         return self
 
 

@@ -1,36 +1,36 @@
 """The files under an audit's root. Each is read and parsed once, and nothing outside is ever opened."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
-from itertools import islice
-from pathlib import Path
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from pathlib import Path, PurePosixPath
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from proofbook.base import files, markdown
-from proofbook.base.digests import MAX_FOLDER_FILES
+from proofbook.base import files, globs, markdown, uses
+from proofbook.base.digests import files_under
 from proofbook.base.errors import InputError
+from proofbook.base.tables import read_table
 from proofbook.evidence.entries import inside
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_WILDCARD = re.compile(r"[*?\[{]")
 
 
 class Unmeasured(Exception):
     """The evidence is not there, or may not be read. The message says which."""
 
 
-class Glob(NamedTuple):
-    folder: str
-    pattern: str
-
-
-def _once(method: Callable[Concatenate["Holdings", P], T]) -> Callable[Concatenate["Holdings", P], T]:
+def _once(
+    method: Callable[Concatenate["EvidenceFiles", P], T],
+) -> Callable[Concatenate["EvidenceFiles", P], T]:
     """Remembers a failure too: a broken file that a thousand claims name is still parsed once."""
 
     @wraps(method)
-    def remembered(self: "Holdings", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def remembered(self: "EvidenceFiles", /, *args: P.args, **kwargs: P.kwargs) -> T:
         key = (method, *args)
         if key not in self.memory:
             try:
@@ -47,14 +47,26 @@ def _once(method: Callable[Concatenate["Holdings", P], T]) -> Callable[Concatena
     return remembered
 
 
-class Holdings:
-    """A *name* is a POSIX path from the root with links resolved, so one file has one name."""
+class EvidenceFiles:
+    """A *name* is a POSIX path from the root with links resolved, so one file has one name.
 
-    def __init__(self, root: Path) -> None:
+    `beside` are the claims file and the report, next to which a claim's source may also lie.
+    """
+
+    def __init__(self, root: Path, beside: Sequence[Path] = ()) -> None:
         if not root.is_dir():
             raise InputError(f"{root}: no such folder; give the folder that the claims are about as root")
-        self.root = root.resolve()
+        self.root, self._given_root = root.resolve(), root
+        self._source_folders = {path.parent.resolve() for path in beside} - {self.root}
         self.memory: dict[Any, Any] = {}
+        self._used: set[str] = set()
+        self._listed: set[str] = set()
+
+    def record_use(self) -> None:
+        """Tells the stamp of each file and each listing that was asked for, even where none was there."""
+        uses.files("evidence", self._given_root, sorted(self._used))
+        if self._listed:
+            uses.listing("evidence", self._given_root, sorted(self._listed))
 
     @_once
     def name(self, typed: str) -> str:
@@ -62,56 +74,106 @@ class Holdings:
         if path is None:
             raise Unmeasured("the path is absolute or leads outside root, so it was not read")
         path.exists()  # Raises here, once, for a name that is too long or may not be looked up.
-        return path.relative_to(self.root).as_posix()
+        name = path.relative_to(self.root).as_posix()
+        if (spelt := Path(os.path.normpath(typed)).as_posix()) != name and not spelt.startswith(".."):
+            self._used.add(spelt)  # A link, which may be pointed elsewhere later.
+        return name
 
     @_once
-    def glob_of(self, typed: str) -> Glob | None:
-        """A folder is all that is under it, and one file is `None`."""
-        parts = typed.replace("\\", "/").split("/")
-        wild = next((at for at, part in enumerate(parts) if set(part) & set("*?[")), None)
-        path = self.root / self.name(typed)
-        if wild is None or path.exists():
-            return Glob(self.name(typed), "**/*") if path.is_dir() else None
-        rest = parts[wild:] + ["*"] * (parts[-1] == "**")
-        if ".." in rest or any("**" in part and part != "**" for part in rest):
-            raise Unmeasured(f"{typed}: in a glob, ** must stand alone and .. cannot follow a wildcard")
-        return Glob(self.name("/".join(parts[:wild])), "/".join(rest))
+    def exists(self, name: str) -> bool:
+        if not (self.root / name).is_dir():
+            self._used.add(name)
+        return (self.root / name).exists()
+
+    @_once
+    def has_source(self, typed: str) -> bool:
+        with suppress(Unmeasured):
+            if self.exists(self.name(typed)) or self.matching(typed):
+                return True
+        return any((path := inside(folder, typed)) and Path(path).exists() for folder in self._source_folders)
+
+    @_once
+    def globs_of(self, typed: str) -> list[tuple[str, str]]:
+        """Each as a folder and a pattern within it. A folder is all that is under it, and one file has none."""
+        name = self.name(typed)
+        if (self.root / name).exists() or not _WILDCARD.search(typed):
+            return [(name, "**")] if (self.root / name).is_dir() else []
+        found = []
+        for pattern in globs.expanded([typed.replace("\\", "/")]):
+            folder = _WILDCARD.split(pattern)[0].rpartition("/")[0]
+            rest = pattern[len(folder) :].lstrip("/")
+            if ".." in rest.split("/"):
+                raise Unmeasured(f"{typed}: in a glob, .. cannot follow a wildcard")
+            found.append((self.name(folder), rest))
+        return found
+
+    def patterns(self, typed: str) -> list[str]:
+        """As git globs from the root."""
+        return [f"{globs.escaped(folder)}/{rest}".removeprefix("./") for folder, rest in self.globs_of(typed)]
 
     @_once
     def matching(self, typed: str) -> list[str]:
         """A missing folder is missing evidence, which an empty one is not."""
-        glob = self.glob_of(typed)
-        if glob is None:
-            self.size(self.name(typed))
-            return [self.name(typed)]
-        if not (self.root / glob.folder).is_dir():
-            raise Unmeasured(f"{glob.folder}: no such folder")
-        found = list(islice((self.root / glob.folder).glob(glob.pattern), MAX_FOLDER_FILES + 1))
-        if len(found) > MAX_FOLDER_FILES:
-            raise Unmeasured(f"{typed}: over the limit of {MAX_FOLDER_FILES:,} files")
-        inner = [path.relative_to(self.root) for path in found]
-        names = {self.name(path.as_posix()) for path in inner if ".git" not in path.parts}
-        return sorted(name for name in names if (self.root / name).is_file())
+        if not self.globs_of(typed):
+            if not self.exists(name := self.name(typed)):
+                self._listed.add(globs.escaped(name))  # It may yet come as a folder.
+            self.size(name)
+            return [name]
+        found = [
+            f"{folder}/{name}"
+            for folder, rest in self.globs_of(typed)
+            for name in globs.matching(self.root / folder, [rest])
+        ]
+        self._listed.update(self.patterns(typed))
+        for folder, _ in self.globs_of(typed):
+            if not (self.root / folder).is_dir():
+                raise Unmeasured(f"{folder}: no such folder")
+        return sorted(name for name in set(map(self.name, found)) if (self.root / name).is_file())
 
     def named(self, typed: str) -> list[str]:
         """The files that a glob matches now, or the one file that is named, even if it is missing."""
         with suppress(Unmeasured):
-            return self.matching(typed) if self.glob_of(typed) else [self.name(typed)]
+            return self.matching(typed) if self.globs_of(typed) else [self.name(typed)]
         return []
 
     @_once
+    def use(self, typed: str) -> None:
+        """For files that a command reads, where Python cannot see it."""
+        self._used.update(self.named(typed))
+
+    @_once
+    def ending_in(self, typed: str) -> list[str]:
+        """The files and folders whose last parts are `typed`, since reports often give no more of a path."""
+        tail = PurePosixPath(typed)
+        known = self._by_last_part()
+        self._listed.add(f"**/{globs.escaped(str(tail))}{'/**' if typed.endswith('/') else ''}")
+        return sorted(name for name in known.get(tail.name, ()) if name.endswith(f"/{tail}"))
+
+    @_once
+    def _by_last_part(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for name in files_under(self.root):
+            while name and name not in found.get(last := name.rpartition("/")[2], ()):
+                found.setdefault(last, set()).add(name)
+                name = name.rpartition("/")[0]
+        return found
+
+    @_once
     def size(self, name: str) -> int:
+        self._used.add(name)
         if not (self.root / name).is_file():
             raise Unmeasured(f"{name}: no such file")
         return (self.root / name).stat().st_size
 
     @_once
     def data(self, name: str) -> bytes:
+        self._used.add(name)
         return files.read_bytes(self.root / name)
 
     @_once
     def text(self, name: str) -> str:
         """With LF alone, so that `$` in a pattern means the same in a file saved on Windows."""
+        self._used.add(name)
         return files.read_text(self.root / name).replace("\r\n", "\n").replace("\r", "\n")
 
     @_once
@@ -136,7 +198,8 @@ class Holdings:
 
     @_once
     def table(self, name: str) -> dict[str, list[str]]:
-        frame = files.read_table(self.root / name)
+        self._used.add(name)
+        frame = read_table(self.root / name)
         return {str(column): cells.tolist() for column, cells in frame.items()}
 
     @_once

@@ -7,9 +7,10 @@ from matplotlib.figure import Figure
 
 from proofbook.base.phrases import counted, shown
 from proofbook.base.rows import ends, remarks, row_canvas
-from proofbook.base.theme import GREEN, GREY, ORANGE, PURPLE, RED, label
+from proofbook.base.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, label
+from proofbook.evidence.claim_audit.checks import finding, report_finding
+from proofbook.evidence.entries import rows_to_draw
 
-MAX_ROWS = 30
 # Worst first, which is the order in which rows are kept when there are too many to draw.
 _VERDICTS = {
     "broke": (RED, "X"),
@@ -20,23 +21,12 @@ _VERDICTS = {
 }
 
 
-def _worst_rows(frame: pd.DataFrame, rank: pd.Series) -> pd.DataFrame:
-    """At most `MAX_ROWS`, in their own order."""
-    return frame.loc[rank.sort_values(kind="stable").index[:MAX_ROWS]].sort_index().reset_index(drop=True)
-
-
 def claim_verdicts(entries: pd.DataFrame) -> Figure:
     """Each entry in the column of its verdict, with what was claimed and what was found."""
     order = {verdict: at for at, verdict in enumerate(_VERDICTS)}
-    nouns = {False: ("claim", "claims"), True: ("attempt or rerun", "attempts and reruns")}
-    rows = _worst_rows(entries, entries["verdict"].map(order))
-    groups = entries["verdict"].groupby(entries["kind"] != "claim")
-    title = "; ".join(
-        f"{(verdicts == 'held').sum():,} of {counted(len(verdicts), *nouns[is_other])} held"
-        for is_other, verdicts in groups
-    )
-    names, height = [ends(name, 23) for name in rows["id"]], 1.7 + 0.3 * max(len(rows), 5)
-    figure, axes = row_canvas(f"Measured again, {title}", names, height, row=(len(rows), len(entries)))
+    rows = rows_to_draw(entries, entries["verdict"].map(order))
+    names, height = [_name(row) for row in rows.itertuples()], 1.9 + 0.3 * max(len(rows), 5)
+    figure, axes = row_canvas(finding(entries), names, height, row=(len(rows), len(entries)))
     columns = ["held", "broke", "circular", "clock", "unmeasured"]
     for at, verdict in enumerate(columns):
         colour, marker = _VERDICTS[verdict]
@@ -52,6 +42,26 @@ def claim_verdicts(entries: pd.DataFrame) -> Figure:
     return figure
 
 
+def report_numbers(numbers: pd.DataFrame) -> Figure:
+    """Where in the report its numbers stand, and for which of them the draft proposes a measure."""
+    groups = {
+        "measure proposed": (numbers["proposed"].notna(), BLUE),
+        "needs a measure": (numbers["proposed"].isna(), GREY),
+    }
+    figure, axes = row_canvas(report_finding(numbers), list(groups), 2.4)
+    for at, (chosen, colour) in enumerate(groups.values()):
+        axes.scatter(numbers.loc[chosen, "line"], [at] * chosen.sum(), 260, colour, marker="|")
+    remarks(axes, [counted(chosen.sum(), "number") for chosen, _ in groups.values()])
+    axes.set(xlabel="Line of the report", xlim=(0, 1.03 * max([1, *numbers["line"]]) + 1))
+    axes.locator_params(axis="x", integer=True)
+    return figure
+
+
+def _name(row: Any) -> str:
+    """Attempts and reruns are marked, since the title counts only the claims."""
+    return ends(row.id, 23) if row.kind == "claim" else f"{ends(row.id, 19)} ({row.kind})"
+
+
 def _change(row: Any) -> str:
     if row.measured is None:
         return label(row.claimed or "", 14)
@@ -59,5 +69,6 @@ def _change(row: Any) -> str:
         return counted(row.measured, "cell differs", "cells differ")
     # More digits than a table shows, or a near miss would look like the number claimed.
     measured = f"{row.measured:,.6g}" if isinstance(row.measured, float) else shown(row.measured)
-    measured += "%" * ("%" in row.claimed)
+    if "%" in row.claimed:
+        measured += "%"
     return f"{label(row.claimed, 12)} → {label(measured, 13)}"

@@ -1,18 +1,21 @@
 """What is asked before measuring: is this the folder that was meant, and is it as it was committed?"""
 
 import os
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
+from proofbook.base import globs
 from proofbook.base.findings import Check, Status
 from proofbook.base.git import git, git_paths, git_text, resolve_commit, work_tree
 from proofbook.base.phrases import counted, listed
 from proofbook.evidence.claim_audit.claims import Pin
-from proofbook.evidence.claim_audit.evidence_files import Holdings, Unmeasured
+from proofbook.evidence.claim_audit.evidence_files import EvidenceFiles, Unmeasured
+
+_NOT_AS_PINNED = "the evidence is not as it was pinned"
+_NO_ORDER = "the order of the pinned files cannot be shown"
 
 
 @dataclass(frozen=True)
@@ -22,23 +25,23 @@ class _Written:
     seconds: float
 
 
-def check_pin(holdings: Holdings, pin: Pin | None) -> Check:
+def check_pin(files: EvidenceFiles, pin: Pin | None) -> Check:
     if pin is None or (pin.folder == "." and not pin.files):
         return Check("n/a", "The claims file pins no folder.")
     try:
-        if not (holdings.root / holdings.name(pin.folder)).is_dir():
-            return Check("fail", f"The pinned folder {pin.folder} does not exist.")
-        names = [holdings.name(f"{pin.folder}/{file}") for file in pin.files]
-        empty = [name for name in names if not holdings.size(name)]
+        if not (files.root / files.name(pin.folder)).is_dir():
+            return Check("fail", f"The pinned folder {pin.folder} does not exist.", _NOT_AS_PINNED)
+        names = [files.name(f"{pin.folder}/{file}") for file in pin.files]
+        empty = [name for name in names if not files.size(name)]
     except Unmeasured as error:
-        return Check("fail", f"The pin does not hold: {error}.")
+        return Check("fail", f"The pin does not hold: {error}.", _NOT_AS_PINNED)
     if empty:
-        return Check("fail", f"Required, but empty: {listed(empty)}.")
+        return Check("fail", f"Required, but empty: {listed(empty)}.", _NOT_AS_PINNED)
     place = "The root" if pin.folder == "." else f"The folder {pin.folder}"
     found = f"{place} holds {listed(pin.files)}" if names else f"{place} exists"
     if not pin.ordered or len(names) < 2:
         return Check("pass", f"{found}.")
-    orders = [(_order(holdings.root, *pair), *pair) for pair in pairwise(_written(holdings.root, names))]
+    orders = [(_order(files.root, *pair), *pair) for pair in pairwise(_written(files.root, names))]
     wording: dict[Status, str] = {
         "fail": "{} was last written after {}.",
         "open": "Neither commits nor times show whether {} was written before {}.",
@@ -46,7 +49,11 @@ def check_pin(holdings: Holdings, pin: Pin | None) -> Check:
     for status, sentence in wording.items():
         for order, earlier, later in orders:
             if order == status:
-                return Check(status, sentence.format(earlier.name, later.name))
+                return Check(
+                    status,
+                    sentence.format(earlier.name, later.name),
+                    _NOT_AS_PINNED if status == "fail" else _NO_ORDER,
+                )
     return Check("pass", f"{found}, written in that order.")
 
 
@@ -81,23 +88,21 @@ def pinned_commit(root: Path, pin: Pin | None) -> str | None:
 
 def drift(root: Path, commit: str, paths: Iterable[str]) -> list[str]:
     """The files that `paths` name, now or at `commit`, which are edited, deleted or untracked since."""
-    holdings = Holdings(root)  # Its own, so that the folders are listed again.
+    files = EvidenceFiles(root)  # Its own, so that the folders are listed again.
     names: set[str] = set()
-    globs = []
+    patterns = []
     for typed in paths:
         with suppress(Unmeasured):
-            names.update(holdings.named(typed))
-            if glob := holdings.glob_of(typed):
-                folder = re.sub(r"[*?[]", r"\\\g<0>", glob.folder)
-                globs.append(f":(glob){folder}/{glob.pattern}")
+            names.update(files.named(typed))
+            patterns += files.patterns(typed)
             # A link that now leads elsewhere changes what is measured, though neither file has changed.
             as_typed = Path(typed)
-            steps = [
-                Path(holdings.name(str(each.parent)), each.name) for each in [as_typed, *as_typed.parents]
-            ]
+            steps = [Path(files.name(str(each.parent)), each.name) for each in [as_typed, *as_typed.parents]]
             names.update(step.as_posix() for step in steps if (root / step).is_symlink())
-    if globs:
-        names.update(git_paths(root, "ls-files", "-z", f"--with-tree={commit}", "--", *globs))
+    if patterns:
+        names.update(
+            git_paths(root, "ls-files", "-z", f"--with-tree={commit}", "--", *globs.pathspecs(patterns))
+        )
     return _changed(root, commit, sorted(names))
 
 
@@ -124,7 +129,9 @@ def check_frozen(commit: str | None, paths: int, before: list[str], after: list[
     if commit is None or not paths:
         return Check("n/a", "No path is measured." if commit else "The claims file pins no commit.")
     if before:
-        return Check("fail", f"Edited, deleted or untracked since {commit[:12]}: {listed(before)}.")
+        return Check(
+            "fail", f"Edited, deleted or untracked since {commit[:12]}: {listed(before)}.", _NOT_AS_PINNED
+        )
     if after:
-        return Check("fail", f"Changed while the audit ran: {listed(after)}.")
+        return Check("fail", f"Changed while the audit ran: {listed(after)}.", _NOT_AS_PINNED)
     return Check("pass", f"{counted(paths, 'measured path')} stood as at {commit[:12]}, before and after.")

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from proofbook.base.spellings import parse_number
-from proofbook.evidence.claim_audit.evidence_files import Holdings, Unmeasured
+from proofbook.evidence.claim_audit.evidence_files import EvidenceFiles, Unmeasured
 from proofbook.evidence.claim_audit.quantities import Quantity
 
 ABSENT = "(absent)"
@@ -21,7 +21,7 @@ class Difference:
 
 
 def compare(
-    holdings: Holdings, names: list[str], tolerance: Quantity | None, decimal: str | None
+    files: EvidenceFiles, names: list[str], tolerance: Quantity | None, decimal: str | None
 ) -> tuple[int, list[Difference]]:
     """How many cells there are, and those that differ. A cell that only one file has differs."""
     formats = {name.casefold().endswith(".json") for name in names}
@@ -30,8 +30,7 @@ def compare(
     is_json = formats.pop()
     try:
         first, second = (
-            dict(_leaves(holdings.json(name), ()) if is_json else _cells(holdings.table(name)))
-            for name in names
+            dict(json_leaves(files.json(name)) if is_json else _cells(files.table(name))) for name in names
         )
     except RecursionError:
         raise Unmeasured(f"{names[0]} or {names[1]} is nested too deeply") from None
@@ -70,10 +69,10 @@ def compare(
     ]
 
 
-def _leaves(value: Any, place: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
+def json_leaves(value: Any, place: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Any]]:
     if isinstance(value, dict | list) and value:
         for key, each in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(each, (*place, key))
+            yield from json_leaves(each, (*place, key))
     else:
         yield place, value
 

@@ -22,8 +22,8 @@ from proofbook.base.files import decode, field_name
 from proofbook.base.phrases import counted, shortened
 from proofbook.base.spellings import parse_date
 from proofbook.evidence.claim_audit.claims import Measure
-from proofbook.evidence.claim_audit.evidence_files import Holdings, Unmeasured
-from proofbook.evidence.claim_audit.quantities import read_quantity
+from proofbook.evidence.claim_audit.evidence_files import EvidenceFiles, Unmeasured
+from proofbook.evidence.claim_audit.quantities import read_fraction, read_quantity
 from proofbook.evidence.commands import MAX_OUTPUT_BYTES, Keeper, on_this_interpreter
 
 MAX_PATTERN_SECONDS = 5
@@ -62,6 +62,7 @@ class Reading:
     is_count: bool = False
     is_size: bool = False
     is_percent: bool = False
+    fraction: tuple[Decimal, Decimal] | None = None  # when it was written as 12/13
 
 
 @dataclass(frozen=True)
@@ -73,30 +74,30 @@ class _Found:
     reads: frozenset[str]
 
 
-def command_paths(holdings: Holdings, command: list[str]) -> list[str]:
+def command_paths(files: EvidenceFiles, command: list[str]) -> list[str]:
     """The arguments that name something under the root: all that is known of what a command reads."""
     names = []
     for word in filter(None, command):
         with suppress(Unmeasured):
-            name = holdings.name(word)
-            names += [name] * (holdings.root / name).exists()
+            name = files.name(word)
+            if (files.root / name).exists():
+                names.append(name)
     return names
 
 
-class Gauge:
+class Reader:
     """Commands start only with `allow_commands`. `stack` ends them."""
 
     def __init__(
         self,
-        holdings: Holdings,
+        files: EvidenceFiles,
         stack: ExitStack,
-        *,
         allow_commands: bool,
         seconds: float,
         today: date,
         decimal: str | None,
     ) -> None:
-        self._holdings, self._stack, self._allow_commands = holdings, stack, allow_commands
+        self._files, self._stack, self._allow_commands = files, stack, allow_commands
         self._seconds, self._today, self._decimal = seconds, today, decimal
         self._outputs: dict[tuple[str, ...], str | Unmeasured] = {}
         self._matches: dict[tuple[str, str], int] = {}
@@ -108,7 +109,7 @@ class Gauge:
             "size": self._size,
             "lines": self._lines,
             "count": self._count,
-            "files": self._files,
+            "files": self._file_count,
             "days_since": self._days_since,
             "expression": self._expression,
         }
@@ -120,42 +121,42 @@ class Gauge:
         return reading
 
     def _size(self, measure: Measure) -> Reading:
-        name = self._holdings.name(measure.path)
+        name = self._files.name(measure.path)
         if measure.line:
-            sizes = self._holdings.line_sizes(name)
+            sizes = self._files.line_sizes(name)
             if measure.line > len(sizes):
                 raise Unmeasured(f"{name} has only {counted(len(sizes), 'line')}")
             size, what = sizes[measure.line - 1], f"line {measure.line} of {name}"
         elif measure.heading:
-            sections, heading = self._holdings.section_sizes(name), " ".join(measure.heading.split())
+            sections, heading = self._files.section_sizes(name), " ".join(measure.heading.split())
             found = sections.get(heading) or sections.get(heading.lstrip("# "), [])
             if len(found) != 1:
                 raise Unmeasured(f"{name} has {counted(len(found), 'heading')} named {heading!r}, not one")
             size, what = found[0], f"{heading!r} in {name}"
         else:
-            size, what = self._holdings.size(name), name
+            size, what = self._files.size(name), name
         return Reading(Decimal(size), f"bytes of {what}", frozenset([name]), is_count=True, is_size=True)
 
     def _lines(self, measure: Measure) -> Reading:
-        name = self._holdings.name(measure.path)
-        return Reading(Decimal(self._holdings.line_count(name)), f"lines of {name}", frozenset([name]), True)
+        name = self._files.name(measure.path)
+        return Reading(Decimal(self._files.line_count(name)), f"lines of {name}", frozenset([name]), True)
 
     def _count(self, measure: Measure) -> Reading:
-        names, pattern = self._holdings.matching(measure.path), measure.pattern or ""
+        names, pattern = self._files.matching(measure.path), measure.pattern or ""
         if not names:
             raise Unmeasured(f"no file matches {measure.path}")
         if (measure.path, pattern) not in self._matches:
             with _compiled(pattern) as compiled:
                 self._matches[measure.path, pattern] = sum(
-                    compiled.subn("", self._holdings.text(name), timeout=MAX_PATTERN_SECONDS)[1]
+                    compiled.subn("", self._files.text(name), timeout=MAX_PATTERN_SECONDS)[1]
                     for name in names
                 )
         total = self._matches[measure.path, pattern]
         return Reading(Decimal(total), f"matches of /{pattern}/ in {measure.path}", frozenset(names), True)
 
-    def _files(self, measure: Measure) -> Reading:
+    def _file_count(self, measure: Measure) -> Reading:
         # It reads a listing, which no one file's content decides.
-        count, listing = len(self._holdings.matching(measure.path)), self._holdings.name(measure.path)
+        count, listing = len(self._files.matching(measure.path)), self._files.name(measure.path)
         return Reading(Decimal(count), f"files in {measure.path}", frozenset([listing]), is_count=True)
 
     def _days_since(self, measure: Measure) -> Reading:
@@ -209,6 +210,10 @@ class Gauge:
             value, is_percent = Decimal(repr(found.value)), False
         else:
             try:
+                if parts := read_fraction(str(found.value)):
+                    return Reading(
+                        parts[0] / parts[1], found.evidence, found.reads, is_percent=True, fraction=parts
+                    )
                 quantity = read_quantity(str(found.value), decimal=measure.decimal or self._decimal)
             except ValueError as error:
                 advice = '; give the measure decimal: "." or ","' * ("decimal mark" in str(error))
@@ -222,32 +227,33 @@ class Gauge:
         if measure.command:
             line = shlex.join(measure.command)
             output, evidence = self._output(measure.command), f"the output of {shortened(line, 80)}"
-            reads = frozenset(command_paths(self._holdings, measure.command) or [line])
+            paths = command_paths(self._files, measure.command)
+            for path in paths:
+                self._files.use(path)
+            reads = frozenset(paths or [line])
             return _Found(self._captured(measure.pattern, output, evidence), evidence, reads)
-        name = self._holdings.name(measure.path)
+        name = self._files.name(measure.path)
         if measure.kind == "text":
-            value = self._captured(measure.pattern, self._holdings.text(name), name)
+            value = self._captured(measure.pattern, self._files.text(name), name)
             place = f"/{measure.pattern}/"
         elif measure.kind == "csv":
             value, place = self._cell(name, measure)
         elif measure.metric:
-            value = _value_at(self._holdings.json(name), ["metrics", measure.metric, "value"], name)
+            value = _value_at(self._files.json(name), ["metrics", measure.metric, "value"], name)
             place = f"metric {measure.metric}"
         elif measure.at:
-            value, place = _value_at(self._holdings.json(name), _steps(measure.at), name), measure.at
+            value, place = _value_at(self._files.json(name), _steps(measure.at), name), measure.at
         else:
             raise Unmeasured("this needs a value from json, csv, text or command")
         return _Found(value, f"{place} in {name}", frozenset([name]))
 
     def _cell(self, name: str, measure: Measure) -> tuple[str, str]:
-        table = self._holdings.table(name)
+        table = self._files.table(name)
         column, where = field_name(measure.column or ""), measure.where or {}
         for each in [column, *map(field_name, where)]:
             if each not in table:
                 raise Unmeasured(f"{name}: {unknown('column', each, table)}")
-        chosen = [
-            self._holdings.rows_by(name, field_name(key)).get(cell, set()) for key, cell in where.items()
-        ]
+        chosen = [self._files.rows_by(name, field_name(key)).get(cell, set()) for key, cell in where.items()]
         rows = sorted(set.intersection(*sorted(chosen, key=len))) if chosen else range(len(table[column]))
         place = [f"{key} = {cell}" for key, cell in where.items()]
         if measure.row:
@@ -278,7 +284,7 @@ class Gauge:
         return output
 
     def _run(self, command: list[str]) -> str | Unmeasured:
-        ended = self._keeper.run(on_this_interpreter(command), self._holdings.root, self._seconds)
+        ended = self._keeper.run(on_this_interpreter(command), self._files.root, self._seconds)
         program = Path(command[0]).name
         if ended.code is None:
             return Unmeasured(f"{program} did not end within {self._seconds:g} s")
