@@ -1,10 +1,11 @@
 """Markdown as CommonMark reads it, measured in the bytes that are on disk."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class Document:
 
     headings: list[Heading]
     spans: list[Span]
+    html_blocks: list[range]  # the bytes of those at the top level
     _prose: list[tuple[int, str]]
     _definitions: dict[str, Any]
 
@@ -66,6 +68,14 @@ def split_front_matter(text: str) -> tuple[str, str]:
     return (match[1], text[match.end() :]) if match else ("", text.removeprefix("\ufeff"))
 
 
+def body_start(data: bytes) -> int:
+    """The offset of the text, past a byte order mark and front matter."""
+    if not data.startswith((b"---", BOM_UTF8)):
+        return 0
+    body = split_front_matter(data.decode("utf-8", "surrogateescape"))[1]
+    return len(data) - len(body.encode("utf-8", "surrogateescape"))
+
+
 def parse(data: bytes) -> Document:
     text = data.decode("utf-8", "replace")
     body = split_front_matter(text)[1].replace("\r\n", "\n").replace("\r", " ")
@@ -73,8 +83,9 @@ def parse(data: bytes) -> Document:
     source = "\n" * (text.count("\n") - body.count("\n")) + body
     offsets = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
     definitions: dict[str, Any] = {}
-    headings, prose, sections, items = [], [], [], []
-    for token, following in pairwise(_parser(inline=False).parse(source, definitions)):
+    headings, prose, sections, items, html = [], [], [], [], []
+    tokens = _parser(inline=False).parse(source, definitions)
+    for token, following in zip_longest(tokens, tokens[1:]):
         row = token.map[0] if token.map else 0
         if token.type == "inline":
             prose.append((row + 1, token.content))
@@ -85,12 +96,14 @@ def parse(data: bytes) -> Document:
                 sections.append((row, heading.text))
         elif token.type == "list_item_open" and token.level == 1:
             items.append(row)
+        elif token.type == "html_block" and token.level == 0 and token.map:
+            html.append(range(offsets[row], min(offsets[token.map[1]], len(data))))
     if not sections:
         lines = source.split("\n")
         sections = [(row, " ".join(lines[row].split()[1:])) for row in items]
     edges = pairwise([*(offsets[row] for row, _ in sections), len(data)])
     found = [Span(name, row + 1, *edge) for (row, name), edge in zip(sections, edges, strict=True)]
-    return Document(headings, found, prose, definitions)
+    return Document(headings, found, html, prose, definitions)
 
 
 def spans(data: bytes) -> list[Span]:

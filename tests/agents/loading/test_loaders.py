@@ -167,7 +167,7 @@ def test_what_counts_as_an_import(text, found):
 )
 def test_parsing_in_passages_finds_what_one_parse_would(lines):
     text = "\n".join(["top", *lines])
-    assert references.imports(text.encode()) == references._passage(text)[0]
+    assert references.imports(text.encode()) == references._passage(text.encode())[0]
 
 
 def test_rules_with_paths_load_only_on_demand():

@@ -1,7 +1,7 @@
 """The `@path` imports and the links in Markdown prose. Neither counts in code or in an HTML comment."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
@@ -15,8 +15,10 @@ _IMPORT = re.compile(r"(?:^|(?<=\s))@((?:[\w.-]|~/|/)(?:[^\s\\]|\\ )*)")
 # Where these do not occur there is nothing to find, and the slow inline parser is spared.
 _IMPORT_SIGN, _LINK_SIGN = re.compile(r"(?<![^\W_])@"), re.compile(r"\[")
 # An unindented line after a blank one starts afresh, unless a code fence or an HTML block is still open.
-_FRESH_START = re.compile(r"\n\r?\n(?=\S)|\Z")
-_MAY_MATTER = ("@", "```", "~~~", "<")
+_FRESH_START = re.compile(rb"\n\r?\n(?=\S)|\Z")
+_MAY_MATTER = re.compile(rb"[@<]|```|~~~")
+_COMMENT = re.compile(rb"<!--(?:.*?-->|.*)", re.DOTALL)
+_BLANK_LINES = re.compile(rb"(?:\r?\n)*")
 _ELSEWHERE = re.compile(r"[a-z][a-z\d+.-]*:(?!\d+(-\d+)?$)|//|#|$", re.IGNORECASE)
 _PATHS_KEY = re.compile(r"^paths[ \t]*:", re.MULTILINE)
 
@@ -26,49 +28,80 @@ class Reference(NamedTuple):
     target: str
 
 
-def imports(data: bytes) -> list[Reference]:
-    """A path runs to the next whitespace, so `@a.md:` imports `a.md:`.
+class _Passage(NamedTuple):
+    imports: list[Reference]
+    comments: list[range]
+    is_open: bool  # It ends inside a block that would swallow a heading.
 
-    A history asks this of every version of a file. So the file is parsed in passages, most of which an
-    earlier version had too.
-    """
-    if b"@" not in data:
+
+@lru_cache(maxsize=16)
+def imports(data: bytes) -> list[Reference]:
+    """A path runs to the next whitespace, so `@a.md:` imports `a.md:`."""
+    if (last := data.rfind(b"@")) < 0:
         return []
-    text = data.decode("utf-8", "replace")
-    body = markdown.split_front_matter(text)[1]
     found: list[Reference] = []
-    above, start, retry, last = text.count("\n") - body.count("\n"), 0, 0, body.rfind("@")
-    for edge in _FRESH_START.finditer(body):
-        if start > last:
-            break
-        end, is_final = edge.end(), edge.end() > last
-        if end < retry and not is_final:
-            continue
-        passage = body[start:end]
-        inside, is_open = _passage(passage)
-        if is_open and not is_final:
-            retry = end + len(passage)  # Doubling keeps a long fence from being parsed once a paragraph.
-            continue
-        found += [Reference(above + line, target) for line, target in inside]
-        above, start = above + passage.count("\n"), end
+    above = counted_to = 0
+    for start, passage in _passages(data, markdown.body_start(data), last):
+        if passage.imports:
+            above, counted_to = above + data.count(b"\n", counted_to, start), start
+            found += [Reference(above + line, target) for line, target in passage.imports]
     return found
 
 
-@lru_cache(maxsize=4096)
-def _passage(text: str) -> tuple[list[Reference], bool]:
-    """The imports in `text`, and whether it ends inside a block that would swallow a heading."""
+def block_comments(data: bytes, start: int = 0) -> list[range]:
+    """The bytes, from `start` on, of HTML comments that are blocks of their own."""
+    return [
+        range(offset + each.start, offset + each.stop)
+        for offset, passage in _passages(data, start, data.rfind(b"<!--"))
+        for each in passage.comments
+    ]
 
+
+def _passages(data: bytes, start: int, last: int) -> Iterator[tuple[int, _Passage]]:
+    """Parsed pieces from `start` up to the one that holds the byte `last`, each with its offset.
+
+    A history asks about every version of a file, and most of its pieces stood in an earlier version too.
+    """
+    retry = 0
+    for edge in _FRESH_START.finditer(data, start) if start <= last else ():
+        end = edge.end()
+        if end < retry and end <= last:
+            continue
+        passage = _passage(data[start:end])
+        if passage.is_open and end <= last:
+            retry = 2 * end - start  # Doubling keeps a long fence from being parsed once a paragraph.
+            continue
+        yield start, passage
+        if (start := end) > last:
+            return
+
+
+@lru_cache(maxsize=4096)
+def _passage(data: bytes) -> _Passage:
     def targets(token: "Token") -> list[str]:
         found = _IMPORT.findall(token.content) if token.type == "text" else []
         return [each.partition("#")[0].replace("\\ ", " ") for each in found]
 
-    if not any(sign in text for sign in _MAY_MATTER):
-        return [], False
+    if not _MAY_MATTER.search(data):
+        return _Passage([], [], False)
     # The blank first line keeps an opening rule from being taken for front matter.
-    source = f"\n{text}\n\n# end"
-    document = markdown.parse(source.encode())
-    is_open = not document.headings or document.headings[-1].line <= source.count("\n")
-    return [Reference(line - 1, target) for line, target in _find(document, _IMPORT_SIGN, targets)], is_open
+    source = b"\n%b\n\n# end" % data
+    document = markdown.parse(source)
+    comments = []
+    for block in document.html_blocks:
+        text = source[block.start : block.stop]
+        if text.lstrip().startswith(b"<!--") and b"-->" in text:
+            if _COMMENT.sub(b"", text).strip():
+                spans = [each.span() for each in _COMMENT.finditer(text)]
+                comments += [range(block.start + start - 1, block.start + end - 1) for start, end in spans]
+            else:
+                blank_lines = _BLANK_LINES.match(source, block.stop)
+                comments.append(range(block.start - 1, min(blank_lines.end() - 1, len(data))))  # type: ignore[union-attr]
+    return _Passage(
+        [Reference(line - 1, target) for line, target in _find(document, _IMPORT_SIGN, targets)],
+        comments,
+        not document.headings or document.headings[-1].line <= source.count(b"\n"),
+    )
 
 
 def links(document: markdown.Document) -> list[Reference]:

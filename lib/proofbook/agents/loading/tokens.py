@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -20,11 +21,21 @@ def with_headroom(points: pd.DataFrame, window_tokens: int, bytes_per_token: flo
         raise InputError("window_tokens must be at least 1, and bytes_per_token at least 0.01")
     if "tokens" in points:
         return points.assign(headroom=window_tokens - points["tokens"])
-    # As the decimal that was typed: in floating point, 21 / 0.7 is a little over 30 and rounds up to 31.
-    size, count = Fraction(str(bytes_per_token)).as_integer_ratio()
     return points.assign(
-        headroom=[window_tokens + (-each * count // size) for each in points["bytes"].tolist()]
+        headroom=[window_tokens - estimated(each, bytes_per_token) for each in points["bytes"].tolist()]
     )
+
+
+def estimated(size_bytes: int, bytes_per_token: float) -> int:
+    """Tokens, rounded up."""
+    size, count = _as_typed(bytes_per_token)
+    return -(-size_bytes * count // size)
+
+
+@cache
+def _as_typed(ratio: float) -> tuple[int, int]:
+    """In floating point, 21 / 0.7 is a little over 30 and rounds up to 31."""
+    return Fraction(str(ratio)).as_integer_ratio()
 
 
 def estimate_range(series: pd.DataFrame, window_tokens: int) -> tuple[int, int] | None:

@@ -4,12 +4,15 @@ Paths are POSIX paths from the project's top. Nothing outside it is ever read, w
 """
 
 import os
+import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
-from proofbook.base import git
+from proofbook.base import git, globs
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_bytes
 
@@ -21,6 +24,8 @@ MAX_LINKS_IN_A_PATH = 40
 LINK, SUBMODULE, ABSENT = "120000", "160000", "000000"
 # Other people's code, whose instruction files are not this project's.
 _FOREIGN = {".git", "node_modules", "site-packages"}
+_FIXED_START = re.compile(r"(?:\\.|[^*?[\\])*")
+_T = TypeVar("_T")
 
 
 class Tree(ABC):
@@ -43,6 +48,10 @@ class Tree(ABC):
 
     def prefetch(self, paths: Iterable[str]) -> None:  # noqa: B027 (only git gains by it)
         """Says that these files are about to be read."""
+
+    def parsed(self, real: str, parse: Callable[[bytes], _T]) -> _T:
+        """What `parse` makes of a file. A tree that moves can tell by this whether an edit matters."""
+        return parse(self.read(real))
 
     def resolve(self, path: str) -> str | None:
         """`path` with links and `..` followed, whether or not it exists; `None` if it leaves or loops."""
@@ -69,6 +78,19 @@ class Tree(ABC):
         real = self.resolve(path)
         return real if real and self.is_file(real) else None
 
+    def existing(self, paths: Iterable[str]) -> list[tuple[str, str]]:
+        """Each path that leads to a file, with that file, which is about to be read."""
+        found = [(path, real) for path in paths if (real := self.file(path))]
+        self.prefetch(real for _, real in found)
+        return found
+
+    def matching(self, patterns: Iterable[str]) -> list[str]:
+        """The paths that these git globs name, glob by glob. One without a wildcard is not looked for."""
+        found: list[str] = []
+        for start, matches in (each for pattern in patterns for each in _searches(pattern)):
+            found += filter(matches, self.walk(start) if start else self.under("")) if matches else [start]
+        return list(dict.fromkeys(found))
+
     def exists(self, path: str) -> bool:
         real = self.resolve(path)
         return real is not None and (self.is_file(real) or self.is_folder(real))
@@ -86,6 +108,20 @@ class Tree(ABC):
                 leads_on = self.link(name) is not None and self.is_folder(self.resolve(name) or name)
                 (ahead if leads_on else found).append(shown + name[len(real) :])
         return sorted(found)
+
+
+matcher = lru_cache(maxsize=256)(globs.matcher)
+
+
+@lru_cache(maxsize=4096)
+def _searches(pattern: str) -> list[tuple[str, Callable[[str], bool] | None]]:
+    """For each glob that the braces stand for: the folder to look in and a test, or else the one path."""
+    searches: list[tuple[str, Callable[[str], bool] | None]] = []
+    for each in globs.expanded([pattern]):
+        fixed = _FIXED_START.match(each)[0]  # type: ignore[index]
+        path = re.sub(r"\\(.)", r"\1", fixed)
+        searches.append((path, None) if fixed == each else (path.rpartition("/")[0], matcher((each,))))
+    return searches
 
 
 class DiskTree(Tree):
@@ -110,7 +146,7 @@ class DiskTree(Tree):
             for entry in entries:
                 if entry.name not in _FOREIGN:
                     is_folder = entry.is_dir(follow_symlinks=False)
-                    (ahead if is_folder else names).append(prefix + entry.name + "/" * is_folder)
+                    (ahead if is_folder else names).append(prefix + entry.name + ("/" if is_folder else ""))
             if len(names) > MAX_FILES:
                 raise InputError(f"{self.root}: over the limit of {MAX_FILES:,} files; give a `revision`")
         return names
