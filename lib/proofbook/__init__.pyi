@@ -13,6 +13,7 @@ from .evidence.claim_audit import claim_audit as claim_audit
 from .evidence.mutation_table import mutation_table as mutation_table
 from .evidence.repro_layers import repro_layers as repro_layers
 from .rectification.cohort.cohorts import read_cohort as read_cohort
+from .rectification.cohort.converting import convert_charts as convert_charts
 from .rectification.cohort_audit import cohort_audit as cohort_audit
 from .rectification.offset_sweep import inspect_case as inspect_case
 from .rectification.offset_sweep import offset_sweep as offset_sweep

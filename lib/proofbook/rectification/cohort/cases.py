@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -115,16 +115,8 @@ class CaseReader:
             return Event(self._event_date(WrittenEvent(*written[:2]), birth, ""), domain, source)
 
     def _birth(self, written: WrittenBirth, backzone: bool = True) -> Birth:
-        born = self._date("birth_date", written.birth_date, "calendar", written.calendar)
-        if len(born) < 10:
-            raise ValueError("birth_date has no day; write it as YYYY-MM-DD")
-        self._check_calendar_is_known("birth_date", born, written.calendar)
-        if _END_OF_DAY.fullmatch(written.birth_time):
-            local = datetime.combine(date.fromisoformat(born), time()) + timedelta(days=1)
-        else:
-            local = datetime.combine(
-                date.fromisoformat(born), _field("birth_time", written.birth_time, _clock)
-            )
+        local = local_time(written, self.order)
+        self._note_calendar("birth_date", local.date().isoformat(), written.calendar)
         north = _field("latitude", written.latitude, parse_degrees, "NS")
         east = _field("longitude", written.longitude, parse_degrees, "EW")
         offset = utc_offset_seconds(local, written.timezone, east, written.dst, backzone)
@@ -137,15 +129,18 @@ class CaseReader:
         length = _LENGTHS.get(precision.lower(), 11) if precision else 0
         # A month or a year is kept as written: the calendars are less than either apart.
         calendar = (own_calendar or birth_calendar) if length in (0, 10) else ""
-        day = self._date("event_date", text, "event_calendar" if own_calendar else "calendar", calendar)
+        julian = bool(calendar) and _field(
+            "event_calendar" if own_calendar else "calendar", calendar, _is_julian
+        )
+        day = _field("event_date", text, _date, self.order, julian)
         if length > len(day):
             raise ValueError("event_precision is not day, month or year, or is finer than the date")
         if 0 < length < len(day):
             day = day[:length]
             self.moved.add(PRECISION_USED)
         if len(day) == 10:
-            self._check_calendar_is_known("event_date", day, calendar)
-            if day[:4] > LAST_JULIAN_YEAR and not own_calendar and _is_julian(calendar):
+            self._note_calendar("event_date", day, calendar)
+            if day[:4] > LAST_JULIAN_YEAR and julian and not own_calendar:
                 raise ValueError(
                     f"event_date is after {LAST_JULIAN_YEAR} and the birth is Julian; state event_calendar"
                 )
@@ -153,18 +148,11 @@ class CaseReader:
             raise ValueError("event_date is before the birth")
         return day
 
-    def _date(self, name: str, text: str, calendar_name: str, calendar: str) -> str:
-        julian = bool(calendar) and _field(calendar_name, calendar, _is_julian)
-        day = _field(name, text, parse_date, self.order, julian)
-        if not "1000" <= day[:4] <= str(LAST_YEAR):
-            raise ValueError(f"{name} is outside the years 1000 to {LAST_YEAR}")
-        if julian and len(day) == 10:
-            self.moved.add("dates in the Julian calendar are now converted")
-        return day
-
-    def _check_calendar_is_known(self, name: str, day: str, calendar: str) -> None:
-        if day < GREGORIAN_REFORM and not calendar and not self.format_1_seal:
+    def _note_calendar(self, name: str, day: str, calendar: str) -> None:
+        if not calendar and day < GREGORIAN_REFORM and not self.format_1_seal:
             raise ValueError(f"{name} is before the Gregorian reform; set calendar to julian or gregorian")
+        if _is_julian(calendar):
+            self.moved.add("dates in the Julian calendar are now converted")
 
     def _domain(self, text: str) -> str:
         name = _domain_name(text)
@@ -189,6 +177,24 @@ class CaseReader:
         self.moved.add("the dst column is now used")
 
 
+def local_time(written: WrittenBirth, order: DateOrder | None = None) -> datetime:
+    """What the clock on the wall showed, on its Gregorian date."""
+    julian = bool(written.calendar) and _field("calendar", written.calendar, _is_julian)
+    born = _field("birth_date", written.birth_date, _date, order, julian)
+    if len(born) < 10:
+        raise ValueError("birth_date has no day; write it as YYYY-MM-DD")
+    if _END_OF_DAY.fullmatch(written.birth_time):
+        return datetime.fromisoformat(born) + timedelta(days=1)
+    return datetime.combine(date.fromisoformat(born), _field("birth_time", written.birth_time, _clock))
+
+
+def _date(text: str, order: DateOrder | None, julian: bool) -> str:
+    day = parse_date(text, order, julian)
+    if not 1000 <= int(day[:4]) <= LAST_YEAR:
+        raise ValueError(f"is outside the years 1000 to {LAST_YEAR}")
+    return day
+
+
 _clock = lru_cache(maxsize=2000)(parse_clock)
 _domain_name = lru_cache(maxsize=1000)(field_name)
 
@@ -202,6 +208,7 @@ def _field(name: str, text: str, parse: Callable[..., T], *options: Any) -> T:
         raise ValueError(f"{name} {error}") from None
 
 
+@lru_cache(maxsize=100)
 def _is_julian(calendar: str) -> bool:
     if calendar and (name := field_name(calendar.replace(".", ""))) not in _IS_JULIAN:
         raise ValueError("is not julian or gregorian")
