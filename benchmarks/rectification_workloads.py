@@ -10,7 +10,7 @@ from proofbook.rectification.cohort.events import DOMAINS
 from proofbook.rectification.cohort_audit import fitness as audit
 from proofbook.rectification.offset_sweep import sweep
 from proofbook.rectification.scoring.scorers import built_in
-from proofbook.rectification.sealed_holdout import holdout
+from proofbook.rectification.sealed_holdout import sealed_holdout
 from timing import Workload
 
 OFFSETS = [0, *(sign * each for each in (3, 5, 8, 10, 15, 20, 30) for sign in (-1, 1))]
@@ -56,8 +56,7 @@ def _sweep(parameters: dict) -> object:
 
 
 def _holdout(parameters: dict) -> object:
-    cohort, scorer = read_cohort(parameters["cohort"]), built_in("dasha")
-    return holdout.evaluate(cohort, scorer, 10), holdout.shuffled(cohort, scorer, 10)
+    return sealed_holdout(**parameters)
 
 
 def _audit(parameters: dict) -> object:

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import proofbook as pb
-from proofbook.rectification.seal import protocol, seals
 from proofbook.runs.verify import verify_run
 
 
@@ -22,13 +21,6 @@ def test_a_run_and_its_report_open_and_are_neither_altered_nor_stale():
     assert run.table("cases")["case_id"].tolist() == ["c0000", "c0001"]
     for path in (folder, run.report):
         assert {line.split(":")[0] for line in verify_run(path)[1] if ":" in line} <= {"intact", "software"}
-
-
-def test_a_blind_evaluation_is_still_blind():
-    assert seals.verify_seal(Path("cohort.seal.json"))[0] == 0
-    holdout = protocol.prepare("cohort.csv", "scorer.py:score")
-    look = protocol.enter("sealed-holdout", holdout.cohort, holdout.scorer, holdout.settings)
-    assert (look.objections, look.number) == ([], 1)
 
 
 def test_an_index_keeps_its_rows():

@@ -40,6 +40,10 @@ def off_the_record() -> Iterator[None]:
                 os.close(original)
 
 
+def tell(message: str) -> None:
+    print(message, file=_terminal())
+
+
 def progress(items: Iterable[T], doing: str, total: int | None = None) -> Iterator[T]:
     """`items`, with a bar on the terminal once the work has taken a second."""
     from tqdm import tqdm

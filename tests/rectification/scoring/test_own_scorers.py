@@ -98,7 +98,7 @@ def test_a_request_holds_the_documented_fields_and_nothing_that_names_the_case(c
     scorer_of(cohort, f"import json; {body}; return np.zeros(n)")
     fields, event, dtype = json.loads(Path("seen").read_bytes())
     assert (fields, dtype) == (
-        ["candidates", "latitude", "longitude", "utc_offset_hours", "events"],
+        ["candidates", "latitude", "longitude", "utc_offset_hours", "events", "options"],
         "datetime64[s]",
     )
     assert event == {"id": "e1", "precision": "day"} | dict(

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from proofbook.base.digests import digest_bytes, digest_file, digest_value
+from proofbook.base.digests import digest_value
 from proofbook.base.errors import InputError
 from proofbook.base.files import field_name
 from proofbook.base.phrases import counted, listed, shortened
@@ -34,7 +34,6 @@ class Cohort:
     """The valid cases, in order of id. Nothing that prints it shows a birth."""
 
     source: Path | NamedFrame
-    file_digest: str
     cases: tuple[Case, ...]
     problems: tuple[Invalid, ...]
     benchmark_id: str
@@ -186,9 +185,6 @@ def read_cohort(
         raise InputError(f"{source}: holds no cases")
     return Cohort(
         source=source,
-        file_digest=digest_file(source)
-        if isinstance(source, Path)
-        else digest_bytes(source.as_csv().encode()),
         cases=tuple(cases),
         problems=tuple(problems),
         benchmark_id=str(manifest.get("benchmark_id") or benchmark_id),

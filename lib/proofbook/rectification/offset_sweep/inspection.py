@@ -9,13 +9,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from proofbook.base.errors import InputError, unknown
-from proofbook.rectification.cohort.cohorts import Cohort, read_cohort
+from proofbook.rectification.cohort.cohorts import Cohort
 from proofbook.rectification.cohort.events import DOMAINS, PRECISIONS
 from proofbook.rectification.cohort.windows import window_minutes
 from proofbook.rectification.offset_sweep import figures
 from proofbook.rectification.scoring import trials
-from proofbook.rectification.scoring.scorers import Scorer, load_scorer
-from proofbook.rectification.seal import protocol
+from proofbook.rectification.scoring.scorers import Scorer
+from proofbook.rectification.seal.looks import prepare
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,27 +48,27 @@ def inspect_case(
 
     On a sealed cohort this is a look like any other, and goes in the ledger.
     """
-    people = cohort if isinstance(cohort, Cohort) else read_cohort(cohort)
+    minutes = window_minutes(offset, radius, step_minutes)
+    given = {
+        f"scorer_{name}" if name in ("root", "files") else name: each for name, each in scorer_options.items()
+    }
+    subject = prepare("inspect_case", cohort, scorer, minutes, spend_seal=spend_seal, **given)
+    people, model = subject.cohort, subject.scorer
     if case_id not in people.ids:
         raise InputError(unknown("case", case_id, people.ids[:1000]))
-    protocol.guard(people.path, spend_seal)
-    minutes, row = window_minutes(offset, radius, step_minutes), np.array([people.ids.index(case_id)])
-    model = scorer if isinstance(scorer, Scorer) else load_scorer(scorer, people, minutes, **scorer_options)
+    row = np.array([people.ids.index(case_id)])
     if model.name == "round":
         raise InputError(
             "the scores of `round` would show the birth minute; it is reported only in aggregate"
         )
-    settings = {
-        "case": case_id,
-        "offset": offset,
-        "radius": radius,
-        "step_minutes": step_minutes,
-    } | model.scope
-    protocol.enter("inspect_case", people, model, settings)
-
+    settings = {"case": case_id, "offset": offset, "radius": radius, "step_minutes": step_minutes}
     window, events = people.births.rows(row).at(minutes), people.events.sets(row).within(model.domains)
-    score = model.on(window, [case_id])
-    whole, without = score(events).scores, score(events.each_left_out(), events.owner).scores
+
+    def measure(running: Scorer) -> list[Any]:
+        score = running.on(window, [case_id])
+        return [score(events).scores, score(events.each_left_out(), events.owner).scores]
+
+    (whole, without), _ = subject.look(settings, measure, list)
     scores = np.concatenate([whole, without])
     ties = trials.tie_breaks(people.benchmark_id, [case_id], window).repeat(len(scores), axis=0)
     ranks = trials.Order.of(scores, ties).place.T.astype(int) + 1

@@ -1,18 +1,22 @@
 """What a user's scorer is asked, and what any scorer answers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field
 from operator import index
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from proofbook.rectification.cohort.events import DOMAINS, PRECISIONS, TEXT_LENGTHS, Events, Indices
+from proofbook.rectification.cohort.events import PRECISIONS, TEXT_LENGTHS, Events, Indices
 from proofbook.rectification.cohort.windows import Floats, Windows
+from proofbook.rectification.scoring import charts
 
 # In place of a candidate's index.
 NONE, NOT_GIVEN = -1, -2
+
+Answer = tuple[Floats, int, int, int]  # one row of `Answers`
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,11 @@ class Request:
     longitude: float
     utc_offset_hours: float
     events: tuple[RequestEvent, ...]
+    options: dict[str, Any] = field(default_factory=dict)  # the run's `scorer_options`
+
+    def charts(self, ayanamsa: str = "lahiri", node: str = "mean") -> charts.Charts:
+        """Positions, divisional signs and dasha lords for all candidates, as arrays."""
+        return charts.cast(self.candidates, self.latitude, self.longitude, ayanamsa, node)
 
 
 @dataclass(frozen=True)
@@ -52,18 +61,21 @@ class Answers:
         return bool((self.earliest == NOT_GIVEN).all() and (self.confirmed == NOT_GIVEN).all())
 
 
-def requests(windows: Windows, events: Events, rows: Indices) -> list[Request]:
+def requests(windows: Windows, events: Events, rows: Indices, options: Mapping[str, Any]) -> list[Request]:
     dates = np.datetime_as_string(events.day).tolist()
     details = zip(
         events.position.tolist(), events.domain.tolist(), dates, events.precision.tolist(), strict=True
     )
     flat = [
         RequestEvent(
-            f"e{position + 1}", DOMAINS[domain], date[: TEXT_LENGTHS[precision]], PRECISIONS[precision]
+            f"e{position + 1}",
+            events.domain_names[domain],
+            date[: TEXT_LENGTHS[precision]],
+            PRECISIONS[precision],
         )
         for position, domain, date, precision in details
     ]
-    # Each request gets its own array: a view would lead back to other windows through its base.
+    # Nothing is shared: a view would lead back to other windows, and an edited option to the next case.
     return [
         Request(
             (windows.start[row] + windows.steps).astype("datetime64[s]"),
@@ -71,13 +83,14 @@ def requests(windows: Windows, events: Events, rows: Indices) -> list[Request]:
             float(windows.longitude[row]),
             float(windows.utc_offset[row]) / 3600,
             tuple(flat[first:last]),
+            deepcopy(dict(options)),
         )
         for row, first, last in zip(rows.tolist(), events.bounds[:-1], events.bounds[1:], strict=True)
     ]
 
 
-def read_answer(answer: Any, size: int) -> tuple[Floats, int, int, int]:
-    """One row of `Answers`, or a `ValueError` that says what is wrong and quotes nothing."""
+def read_answer(answer: Any, size: int) -> Answer:
+    """Raises a `ValueError` that says what is wrong and quotes nothing."""
     parts = answer if isinstance(answer, Mapping) else {"scores": answer}
     try:
         scores = np.array(parts["scores"], dtype=float)

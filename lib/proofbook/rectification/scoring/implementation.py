@@ -1,13 +1,19 @@
-"""The implementation hash: which bytes a scorer is."""
+"""The implementation hash: which bytes a scorer is, and which installed packages it brings."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from proofbook.base.digests import digest_files
+from proofbook.base.digests import digest_bytes
 
 BUILT_IN_ROOT = Path(__file__).resolve().parent
+
+
+def line_ending_forms(data: bytes) -> dict[str, bytes]:
+    """By digest: the bytes with LF, with CRLF and as they are, since a git checkout may give any of them."""
+    unix = data.replace(b"\r\n", b"\n")
+    return {digest_bytes(form): form for form in (unix, unix.replace(b"\n", b"\r\n"), data)}
 
 
 @dataclass(frozen=True)
@@ -15,14 +21,25 @@ class Implementation:
     root: Path
     files: dict[str, str | None]  # each file's own digest, so that a change can be named
     digest: str
+    packages: dict[str, str | None] = field(default_factory=dict)  # the release of each
 
     @classmethod
-    def of(cls, root: Path, names: Iterable[str]) -> "Implementation":
-        """SHA-256 over the files in sorted order, each as its POSIX path from the root, NUL, its bytes, NUL."""
-        files = digest_files(root, set(names))
+    def of(
+        cls, root: Path, names: Iterable[str], sealed: Mapping[str, str] | None = None
+    ) -> "Implementation":
+        """SHA-256 over the files in sorted order, each as its POSIX path from the root, NUL, its bytes, NUL.
+
+        A file that differs from its digest in `sealed` only in line endings counts as the sealed one.
+        """
+        files: dict[str, str | None] = dict.fromkeys(sorted(names))
         whole = hashlib.sha256()
-        for name in filter(files.get, files):
-            whole.update(name.encode() + b"\0" + (root / name).read_bytes() + b"\0")
+        for name in files:
+            if (root / name).is_file():
+                data = (root / name).read_bytes()
+                if sealed and name in sealed and digest_bytes(data) != sealed[name]:
+                    data = line_ending_forms(data).get(sealed[name], data)
+                files[name] = digest_bytes(data)
+                whole.update(name.encode() + b"\0" + data + b"\0")
         return cls(root, files, whole.hexdigest())
 
 

@@ -16,10 +16,11 @@ import numpy as np
 
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.git import work_tree
+from proofbook.base.observing import Seen, observing
 from proofbook.base.sources import is_own_file
 from proofbook.base.terminal import off_the_record
-from proofbook.rectification.scoring.answers import Answers, Request, read_answer
-from proofbook.rectification.scoring.watching import Opened, watching
+from proofbook.rectification.scoring.answers import Answer, Answers, Request, read_answer
+from proofbook.rectification.scoring.cache import ScoreCache
 
 # What the last import added, so that the next one starts clean and sees any edits.
 _added_paths: list[str] = []
@@ -72,7 +73,7 @@ def locate(spec: str, root: str | Path | None) -> Source:
     return Source(file, function, chosen, target if package else None, package)
 
 
-def import_function(source: Source, opened: Opened) -> Callable[[Request], Any]:
+def import_function(source: Source, seen: Seen) -> Callable[[Request], Any]:
     """Imports afresh, so that every module is seen being read and none is left from before an edit."""
     _forget([source, *_loaded])
     _added_paths[:] = map(
@@ -80,7 +81,7 @@ def import_function(source: Source, opened: Opened) -> Callable[[Request], Any]:
     )
     sys.path[:0] = _added_paths
     invalidate_caches()
-    with _guarded(source, opened, lambda: "while it was imported"):
+    with _guarded(source, seen, lambda: "while it was imported"):
         module = import_module(source.module) if source.module else _import_file(source)
     function: Callable[[Request], Any] | None = getattr(module, source.function, None)
     if not callable(function):
@@ -94,21 +95,35 @@ def import_function(source: Source, opened: Opened) -> Callable[[Request], Any]:
     return function
 
 
-def answer(source: Source, opened: Opened, asked: Sequence[Request], case_ids: Sequence[str]) -> Answers:
-    function = _loaded.get(source) or import_function(source, opened)
-    rows: list[tuple[Any, ...]] = []
-    fault = None
-    with _guarded(source, opened, lambda: f"on case {case_ids[len(rows)]}"):
-        for request in asked:
-            size = len(request.candidates)
-            returned = function(request)
-            try:
-                rows.append(read_answer(returned, size))
-            except ValueError as error:
-                fault = f"scorer {source.name} returned {error}, on case {case_ids[len(rows)]}"
-                break
-    if fault:
-        raise InputError(fault)
+def loaded_function(source: Source, seen: Seen) -> Callable[[Request], Any]:
+    return _loaded.get(source) or import_function(source, seen)
+
+
+def answer(
+    source: Source, seen: Seen, requests: Sequence[Request], case_ids: Sequence[str], cache: ScoreCache | None
+) -> Answers:
+    function = loaded_function(source, seen)
+
+    def ask(numbers: Sequence[int], into: list[Answer]) -> None:
+        fault = None
+        with _guarded(source, seen, lambda: f"on case {case_ids[numbers[len(into)]]}"):
+            for number in numbers:
+                size = len(requests[number].candidates)
+                # Real scorers raise when there is nothing to score, and no events favour no minute.
+                returned = function(requests[number]) if requests[number].events else np.zeros(size)
+                try:
+                    into.append(read_answer(returned, size))
+                except ValueError as error:
+                    fault = f"scorer {source.name} returned {error}, on case {case_ids[number]}"
+                    break
+        if fault:
+            raise InputError(fault)
+
+    rows: list[Answer] = []
+    if cache:
+        rows = cache.answers(requests, ask)
+    else:
+        ask(range(len(requests)), rows)
     return Answers(*map(np.array, zip(*rows, strict=True)))
 
 
@@ -148,11 +163,11 @@ def _import_file(source: Source) -> ModuleType:
 
 
 @contextmanager
-def _guarded(source: Source, opened: Opened, when: Callable[[], str]) -> Iterator[None]:
+def _guarded(source: Source, seen: Seen, when: Callable[[], str]) -> Iterator[None]:
     """The scorer's prints and exception text may hold a birth, so they go to the terminal and are not saved."""
     with off_the_record():
         try:
-            with watching(opened):
+            with observing(seen):
                 yield
             return
         except ModuleNotFoundError as error:

@@ -1,12 +1,10 @@
 """The five release gates, fixed before anyone looks."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from proofbook.base.errors import InputError
-from proofbook.base.findings import Check
-from proofbook.base.phrases import counted
 from proofbook.rectification.cohort.cohorts import Cohort
 
 
@@ -46,17 +44,6 @@ def judged(figures: pd.DataFrame, thresholds: dict[str, float]) -> pd.DataFrame:
     return table.assign(rule=at_least.map({True: "at least", False: "at most"}), status=status)
 
 
-def gate_checks(table: pd.DataFrame, own_rule: bool) -> dict[str, Check]:
-    checks = {}
-    for row in table.itertuples():
-        unit = "confirmation" if row.Index == "false_confirmation" else "case"
-        interval = f"95% interval {row.low:.2f} to {row.high:.2f}, " * pd.notna(row.high)
-        chance = f"; chance gives {row.chance:.2f}" * pd.notna(row.chance)
-        gate = f"a gate of {row.rule} {row.threshold:g}"
-        detail = f"{row.value:.2f} against {gate} ({interval}{counted(row.n, unit)}){chance}."
-        if row.Index == "insufficient_rejected" and not own_rule:
-            detail += " The built-in rule asks for 4 events, so this holds by construction."
-        checks[row.Index] = Check(
-            row.status, detail if row.n else "No minute was confirmed, so none was confirmed falsely."
-        )
-    return checks
+def passes_by_construction(row: Any) -> bool:
+    """Of one of `judged(...).itertuples()`. The built-in rule confirms nothing on one event, whatever the scores."""
+    return bool(row.Index == "insufficient_rejected" and row.chance == 1)

@@ -1,167 +1,151 @@
-"""The rules of a sealed holdout: what a seal freezes, which looks are let in, and which one is blind."""
+"""The rules of a sealed holdout: which settings it has, and what sealing and amending freeze."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from proofbook.base.errors import InputError
-from proofbook.base.findings import Check
 from proofbook.base.phrases import listed
-from proofbook.rectification.cohort.cohorts import Cohort, read_cohort
-from proofbook.rectification.cohort.windows import window_minutes
-from proofbook.rectification.scoring.implementation import BUILT_IN
-from proofbook.rectification.scoring.scorers import Scorer, load_scorer
-from proofbook.rectification.seal import ledger, seals
+from proofbook.base.tables import TableLike
+from proofbook.rectification.cohort.cohorts import Cohort
+from proofbook.rectification.cohort.events import Events
+from proofbook.rectification.cohort.windows import Whole, Windows, window_minutes
+from proofbook.rectification.scoring.chance import placed_offsets
+from proofbook.rectification.scoring.scorers import Scorer
+from proofbook.rectification.seal import seals
+from proofbook.rectification.seal.evaluations import HOLDOUT, Evaluation, differences
 from proofbook.rectification.seal.gates import manifest_gates
-from proofbook.rectification.seal.seals import HOLDOUT, Seal
+from proofbook.rectification.seal.ledger import Ledger, lock
+from proofbook.rectification.seal.looks import DEFAULTS, Subject, prepare
+from proofbook.rectification.seal.seals import Seal
 
-DIAGNOSTIC = "diagnostic: not a release metric"
+DEFAULT_RADIUS = 10
+PARAMETERS = ("scorer", "scorer_root", "radius", "step_minutes", "jobs", *DEFAULTS)  # that sealing takes
 
-_DEFAULTS = {
-    "radius": 10,
-    "step_minutes": 1,
-    "ayanamsa": "lahiri",
-    "node": "mean",
-    "seed": 0,
-    "benchmark_id": "proofbook",
-    "skip_invalid": False,
-}
 _SHOWN_FROM_MANIFEST = ("frozen_scoring", "source_audit_status", "truth_hidden_from_ranker")
+_REPAIRABLE = ("scorer", "scorer_files", "scorer_options")
 
 
 @dataclass(frozen=True, repr=False)
 class Holdout:
     """A cohort and a scorer, ready to be sealed or evaluated."""
 
-    cohort: Cohort
-    scorer: Scorer
-    settings: dict[str, Any]  # all that affects results, the scorer's name included
-    gates: dict[str, float]
+    subject: Subject
+    radius: int
+    step_minutes: int
+
+    @property
+    def settings(self) -> dict[str, int]:
+        return {"radius": self.radius, "step_minutes": self.step_minutes}
+
+    @property
+    def minutes(self) -> Whole:
+        return window_minutes(0, self.radius, self.step_minutes)
+
+    @property
+    def gates(self) -> dict[str, float]:
+        seal = self.subject.seal
+        return dict(seal.content["gates"]) if seal else manifest_gates(self.subject.cohort)
 
 
-@dataclass(frozen=True)
-class Look:
-    """A study's standing with a cohort's seal. Without one, only `objections` is set."""
-
-    objections: list[str]  # why it is not blind
-    seal: Seal | None = None
-    ledger_size: int = 0  # up to its own entry; 0 when it could not be entered
-    number: int | None = None
-
-
-def prepare(
-    cohort: str | Path,
+def prepare_holdout(
+    cohort: TableLike | None,
     scorer: str | None = None,
-    scorer_root: str | None = None,
-    scorer_files: list[str] | None = None,
+    radius: int | None = None,
+    step_minutes: int | None = None,
     **given: Any,
 ) -> Holdout:
-    """A setting left as `None` is the seal's, else the default, so that forgetting one cannot spend the seal."""
-    seal = seals.find_seal(Path(cohort))
-    sealed = seal.evaluation["settings"] if seal else {}
-    settings = {
-        name: sealed.get(name, default) if given.get(name) is None else given[name]
-        for name, default in _DEFAULTS.items()
+    """A setting left as `None` is the seal's, else the default. `given` are the other arguments of `prepare`."""
+    chosen: list[int] = []
+
+    def minutes(people: Cohort, sealed: dict[str, Any]) -> Whole:
+        chosen.append(radius if radius is not None else sealed.get("radius") or _manifest_radius(people))
+        chosen.append(step_minutes if step_minutes is not None else sealed.get("step_minutes", 1))
+        return window_minutes(0, *chosen)
+
+    return Holdout(prepare(HOLDOUT, cohort, scorer, minutes, **given), *chosen)
+
+
+def seal_cohort(cohort: str | Path, jobs: int | None = None, **parameters: Any) -> Seal:
+    """Takes the parameters of `prepare_holdout`."""
+    path = seals.check_unsealed(Path(cohort)).path
+    holdout = prepare_holdout(cohort, **parameters, sealing=True)
+    evaluation, writes = _tried_on_every_case(holdout, path, jobs)
+    people = holdout.subject.cohort
+    facts = {
+        "cases_sha256": people.digest,
+        "evaluation": evaluation,
+        "gates": holdout.gates,
+        "manifest": {key: people.manifest[key] for key in _SHOWN_FROM_MANIFEST if key in people.manifest},
+        "writes": writes,
     }
-    spec = scorer or sealed.get("scorer", "dasha")
-    if not scorer and spec not in BUILT_IN:
-        # A seal may come from someone else, so the code that it names is never run unasked.
-        raise InputError(f"{cohort} is sealed for the scorer {spec}; name it with -p scorer")
-    people = read_cohort(cohort, skip_invalid=settings["skip_invalid"], benchmark_id=settings["benchmark_id"])
-    if given.get("radius") is None and not seal and (radii := people.manifest.get("radii")):
-        if len(radii) > 1 or not isinstance(radii[0], int):
-            raise InputError(
-                f"{cohort}: its cases do not share one whole candidate_radius_minutes; set radius"
-            )
-        settings["radius"] = radii[0]
-    model = load_scorer(
-        spec,
-        people,
-        window_minutes(0, settings["radius"], settings["step_minutes"]),
-        root=scorer_root,
-        files=scorer_files or sealed.get("scorer_files"),
-        **{name: settings[name] for name in ("ayanamsa", "node", "seed")},
-    )
-    settings |= {"scorer": model.name, "benchmark_id": people.benchmark_id}
-    if model.source and (scorer_files or sealed.get("scorer_files")):
-        settings["scorer_files"] = list(model.implementation.files)
-    return Holdout(people, model, settings, seal.content["gates"] if seal else manifest_gates(people))
+    return seals.write_seal(Path(cohort), facts)
 
 
-def seal_cohort(cohort: str | Path, **parameters: Any) -> Seal:
-    """Takes the parameters of `prepare`."""
-    seals.check_unsealed(Path(cohort))
-    holdout = prepare(cohort, **parameters)
-    if holdout.scorer.strays:
-        raise InputError(f"not sealed. {holdout.scorer.hash_check().detail}")
-    people = holdout.cohort
-    evaluation = seals.described(
-        HOLDOUT, people.path, people.file_digest, holdout.scorer.implementation, holdout.settings
-    )
-    own = {key: people.manifest[key] for key in _SHOWN_FROM_MANIFEST if key in people.manifest}
-    return seals.write_seal(people.path, evaluation, holdout.gates, own)
-
-
-def guard(cohort: str | Path, spend_seal: bool) -> None:
-    """Keeps other studies off a sealed cohort until its blind run. Call it before any scorer sees a case."""
+def amend_seal(cohort: str | Path, jobs: int | None = None, **parameters: Any) -> Seal:
+    """Puts a repaired scorer in the sealed one's place, by an entry in the ledger. The seal stays as it is."""
     seal = seals.find_seal(Path(cohort))
-    if seal and not spend_seal:
-        with ledger.lock(seal.ledger_path):
-            book = seal.ledger()
-        if book.fault or len(book.entries) < 2:
+    if not seal:
+        raise InputError(f"{cohort} has no seal to amend; leave --amend out")
+    with lock(seal.ledger_path):
+        ledger = _open_to_amendment(seal)
+        holdout = prepare_holdout(cohort, **parameters, amending=True)
+        evaluation, writes = _tried_on_every_case(holdout, seal.path, jobs)
+        sealed = seal.evaluation(ledger)
+        if changes := differences(_without_scorer(evaluation), _without_scorer(sealed)):
             raise InputError(
-                f"{cohort} is sealed, and {book.fault or 'its blind run has not been made'}; "
-                f"run {HOLDOUT} first, or set spend_seal to give the blind run up"
+                f"not amended: only the scorer may be repaired, and this changes {listed(changes)}"
             )
+        if evaluation != sealed or writes:
+            ledger.appended({"amendment": evaluation, "writes": writes})
+    return seal
 
 
-def enter(
-    study: str, cohort: Cohort, scorer: Scorer, settings: dict[str, Any], *, verifying: bool = False
-) -> Look:
-    """Puts an evaluation on record before it is made. One that is on record already adds nothing."""
-    objections = seals.manifest_objections(cohort.manifest)
-    seal = seals.find_seal(cohort.path)
-    if seal is None:
-        return Look(["the cohort is not sealed", *objections])
-    this = seals.described(
-        study, cohort.path, cohort.file_digest, scorer.implementation, settings | {"scorer": scorer.name}
-    )
-    with ledger.lock(seal.ledger_path):
-        book = seal.ledger()
-        if book.fault:
-            return Look([book.fault, *objections], seal)
-        earlier = [
-            entry["number"] for entry in book.entries[1:] if not seals.differences(entry["evaluation"], this)
+def _open_to_amendment(seal: Seal) -> Ledger:
+    ledger = seal.ledger()
+    if ledger.fault:
+        raise InputError(f"not amended: {ledger.fault}; restore it from version control")
+    if ledger.evaluations:
+        raise InputError("not amended: a result has been seen, so a changed scorer needs a new holdout")
+    return ledger
+
+
+def _without_scorer(evaluation: Evaluation) -> Evaluation:
+    settings = evaluation["settings"] | dict.fromkeys(_REPAIRABLE)
+    return evaluation | {"implementation_sha256": None, "packages": {}, "settings": settings}
+
+
+def _tried_on_every_case(holdout: Holdout, seal_path: Path, jobs: int | None) -> tuple[Evaluation, list[str]]:
+    """The evaluation to seal, and the marks of the files that its scorer writes for itself.
+
+    The windows are placed, so that they do not give the truth away, and no score is kept or looked at.
+    """
+    subject = holdout.subject
+    cohort, scorer = subject.cohort, subject.scorer
+    if scorer.source:
+        events = cohort.events.within(scorer.domains)
+        windows = cohort.births.at(holdout.minutes, placed_offsets(cohort, holdout.minutes, scorer.seed))
+        parts = [
+            ([cohort.ids[row] for row in rows], windows.rows(rows), events.sets(rows))
+            for rows in scorer.batches(len(cohort), len(holdout.minutes))
         ]
-        if not earlier and verifying:
-            raise InputError("this evaluation is not in the ledger, and verifying never adds one")
-        book = book if earlier else book.appended({"evaluation": this})
-    number = earlier[0] if earlier else len(book.entries) - 1
-    if changes := seals.differences(this, seal.evaluation):
-        objections.insert(0, f"{listed(changes)} differ{'s' * (len(changes) == 1)} from the seal")
-    elif number > 1:
-        objections.insert(
-            0, f"the ledger's first look was another, by {book.entries[1]['evaluation']['study']}"
-        )
-    return Look(objections, seal, book.ends[number], number)
+        try:
+            scorer.map(_try, parts, len(parts), jobs)
+        except InputError as error:
+            raise InputError(f"not sealed: {error}") from None
+        scorer = scorer.hashed(subject.settings.get("scorer_files"))
+    if scorer.strays:
+        raise InputError(f"not sealed. {scorer.hash_check().detail}")
+    return replace(subject, scorer=scorer).described(holdout.settings, seal_path), sorted(scorer.writes)
 
 
-def blindness(look: Look) -> Check:
-    if look.objections:
-        return Check("open", f"{DIAGNOSTIC.capitalize()}, because {listed(look.objections)}.")
-    return Check(
-        "pass", "Cohort, scorer and settings match the seal, and this is the ledger's first evaluation."
-    )
+def _try(scorer: Scorer, part: tuple[list[str], Windows, Events]) -> None:
+    ids, windows, events = part
+    scorer.on(windows, ids)(events)
 
 
-def hashes(holdout: Holdout, look: Look) -> pd.DataFrame:
-    """Every hash that claims to be the scorer, side by side."""
-    frozen = holdout.cohort.manifest.get("frozen_scoring")
-    found = {
-        "present, used in this run": holdout.scorer.implementation.digest,
-        "sealed": look.seal and look.seal.evaluation["implementation_sha256"],
-        "the manifest's own frozen_scoring": isinstance(frozen, dict) and frozen.get("implementation_sha256"),
-    }
-    return pd.DataFrame([each for each in found.items() if each[1]], columns=["implementation", "sha256"])
+def _manifest_radius(cohort: Cohort) -> int:
+    radii = cohort.manifest.get("radii") or [DEFAULT_RADIUS]
+    if len(radii) > 1 or not isinstance(radii[0], int):
+        raise InputError("the cohort's cases do not share one whole candidate_radius_minutes; set radius")
+    return radii[0]

@@ -4,22 +4,25 @@
 """
 
 import json
-import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from proofbook.base.digests import digest_file, digest_value
+from proofbook.base.digests import digest_value
 from proofbook.base.errors import InputError
-from proofbook.base.files import read_json
+from proofbook.base.files import read_bytes, read_json
 from proofbook.base.formats import check_format
+from proofbook.base.observing import unobserved
 from proofbook.base.phrases import counted, listed
-from proofbook.rectification.scoring.implementation import BUILT_IN, BUILT_IN_ROOT, Implementation
+from proofbook.rectification.scoring.implementation import line_ending_forms
+from proofbook.rectification.seal import evaluations
+from proofbook.rectification.seal.evaluations import HOLDOUT, Evaluation
 from proofbook.rectification.seal.ledger import Ledger, lock, read_ledger
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".seal.json"
-HOLDOUT = "sealed-holdout"
 
 _PARTS = {"format", "cohort", "evaluation", "gates", "manifest"}
 
@@ -30,17 +33,25 @@ class Seal:
     content: dict[str, Any]
 
     @property
-    def evaluation(self) -> dict[str, Any]:
-        """The one evaluation that can be blind, as `described` gives it."""
-        sealed: dict[str, Any] = self.content["evaluation"]
-        return sealed
-
-    @property
     def ledger_path(self) -> Path:
         return self.path.with_name(self.path.name.removesuffix(SUFFIX) + ".ledger.jsonl")
 
+    @property
+    def cohort_digest(self) -> str:
+        return str(self.content["evaluation"]["cohort_sha256"])
+
     def ledger(self) -> Ledger:
         return read_ledger(self.ledger_path, digest_value(self.content))
+
+    def evaluation(self, ledger: Ledger) -> Evaluation:
+        """The one evaluation that can be blind: the sealed one, as last amended."""
+        amended: list[Evaluation] = [entry["amendment"] for entry in ledger.of_kind("amendment")]
+        return amended[-1] if amended else self.content["evaluation"]
+
+
+def cohort_digests(cohort: Path) -> list[str]:
+    """Those by which a cohort file is known. A new seal takes the first, which is of its form with LF."""
+    return list(line_ending_forms(read_bytes(cohort)))
 
 
 def seal_path(cohort: Path) -> Path:
@@ -49,6 +60,7 @@ def seal_path(cohort: Path) -> Path:
     return linked if linked.exists() and not beside.exists() else beside
 
 
+@unobserved()
 def read_seal(path: Path) -> Seal:
     content = read_json(path)
     if (
@@ -61,37 +73,19 @@ def read_seal(path: Path) -> Seal:
     return Seal(path, content)
 
 
+def seals_in(folder: Path) -> Iterator[Seal]:
+    for path in sorted(folder.glob(f"*{SUFFIX}")):
+        with suppress(InputError):  # A damaged seal stops its own cohort, and no other.
+            yield read_seal(path)
+
+
 def find_seal(cohort: Path) -> Seal | None:
-    return read_seal(seal_path(cohort)) if seal_path(cohort).exists() else None
-
-
-def described(
-    study: str, cohort: Path, cohort_digest: str, code: Implementation, settings: dict[str, Any]
-) -> dict[str, Any]:
-    """An evaluation as seals and ledgers hold it. The scorer's root is a path from the seal, or null if built in."""
-    folder = seal_path(cohort).resolve().parent
-    return {
-        "study": study,
-        "cohort_sha256": cohort_digest,
-        "implementation_sha256": code.digest,
-        "root": None if code.root == BUILT_IN_ROOT else Path(os.path.relpath(code.root, folder)).as_posix(),
-        "files": code.files,
-        "settings": json.loads(json.dumps(settings)),
-    }
-
-
-def differences(one: dict[str, Any], other: dict[str, Any]) -> list[str]:
-    """What sets two evaluations apart. Where the scorer is kept does not."""
-    if one["study"] != other["study"]:
-        return ["the study"]
-    found = ["the cohort"] * (one["cohort_sha256"] != other["cohort_sha256"])
-    if one["implementation_sha256"] != other["implementation_sha256"]:
-        found.append(f"the scorer ({listed(_changed(one['files'], other['files']), 3)})")
-    return found + [f"the setting {name}" for name in _changed(one["settings"], other["settings"])]
-
-
-def _changed(one: dict[str, Any], other: dict[str, Any]) -> list[str]:
-    return sorted(key for key in one.keys() | other.keys() if one.get(key) != other.get(key))
+    """The seal of its name, or else one in its folder that was made for the same content."""
+    if seal_path(cohort).exists():
+        return read_seal(seal_path(cohort))
+    others = [*seals_in(cohort.parent), *(seals_in(cohort.resolve().parent) if cohort.is_symlink() else [])]
+    digests = cohort_digests(cohort) if others else []
+    return next((seal for seal in others if seal.cohort_digest in digests), None)
 
 
 def audit_passed(status: object) -> bool:
@@ -116,16 +110,8 @@ def check_unsealed(cohort: Path) -> Seal:
     return blank
 
 
-def write_seal(
-    cohort: Path, evaluation: dict[str, Any], gates: dict[str, float], manifest: dict[str, Any]
-) -> Seal:
-    content = {
-        "format": FORMAT,
-        "cohort": cohort.name,
-        "evaluation": evaluation,
-        "gates": gates,
-        "manifest": manifest,
-    }
+def write_seal(cohort: Path, facts: dict[str, Any]) -> Seal:
+    content = {"format": FORMAT, "cohort": cohort.name, **facts}
     with lock(check_unsealed(cohort).ledger_path):
         seal = Seal(check_unsealed(cohort).path, content)
         seal.path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8", newline="\n")
@@ -133,62 +119,89 @@ def write_seal(
     return seal
 
 
-def _blind_run(seal: Seal, looks: list[dict[str, Any]]) -> str:
-    if objections := manifest_objections(seal.content["manifest"]):
-        return f"ruled out, because {listed(objections)}"
-    if not looks:
-        return "not run yet"
-    return "spent by another look" if differences(looks[0], seal.evaluation) else "ledger entry 1"
-
-
 def verify_seal(path: Path, inputs: Path | None = None) -> tuple[int, list[str]]:
     """An exit code, and lines that give the state. `inputs` is the scorer's root, if that has moved."""
     seal = read_seal(path)
-    ledger, sealed = seal.ledger(), seal.evaluation
+    ledger = seal.ledger()
     if ledger.fault:
         return 3, [f"altered: {ledger.fault} ({seal.ledger_path.name})"]
-    looks = [entry["evaluation"] for entry in ledger.entries[1:]]
+    sealed = seal.evaluation(ledger)
     # A look with a built-in says nothing of the user's scorer, and must not stand in for its last evaluation.
     own = [
         each
-        for each in looks
+        for each in (entry["evaluation"] for entry in ledger.evaluations)
         if each["study"] == HOLDOUT and (each["root"] is None) == (sealed["root"] is None)
     ]
     last = own[-1] if own else sealed
-    root = BUILT_IN_ROOT if last["root"] is None else inputs or path.resolve().parent / last["root"]
-    present = (
-        BUILT_IN[last["settings"]["scorer"]]
-        if last["root"] is None
-        else Implementation.of(root, last["files"])
-    )
-    cohort = path.with_name(seal.content["cohort"])
+    present = evaluations.present_scorer(last, path.resolve().parent, inputs)
+    cohort = _cohort_file(seal)
 
-    missing = [cohort.name] * (not cohort.is_file()) + ["the scorer's folder"] * (not root.is_dir())
-    moved = _changed(present.files, last["files"]) if root.is_dir() else []
-    moved += [cohort.name] * (cohort.is_file() and digest_file(cohort) != last["cohort_sha256"])
+    missing = [] if cohort.is_file() else [cohort.name]
+    missing += [] if present else ["the scorer's folder"]
+    changed = evaluations.scorer_changes(present, last) if present else []
+    if cohort.is_file() and last["cohort_sha256"] not in cohort_digests(cohort):
+        changed.append(cohort.name)
     since = "the last evaluation" if own else "sealing"
-    if moved:
-        code, state = 3, f"stale: {listed(moved, 50)} changed since {since}"
+    if changed:
+        code, state = 3, f"stale: {listed(changed, 50)} changed since {since}"
     elif missing:
-        code, state = (
-            2,
-            f"missing: {listed(missing)} is not there to compare; pass --inputs if the scorer has moved",
-        )
+        advice = "" if present else "; pass --inputs if the scorer has moved"
+        code, state = 2, f"missing: {listed(missing)} is not there to compare{advice}"
     else:
         code, state = 0, f"intact: the scorer and the cohort are as they were at {since}"
     facts = {
         "scorer": last["settings"]["scorer"],
+        "packages": ", ".join(f"{name} {release}" for name, release in last.get("packages", {}).items()),
         "sealed": sealed["implementation_sha256"],
         "last evaluated": last["implementation_sha256"] if own else "never",
-        "present": present.digest if root.is_dir() else "not found",
+        "present": present.digest if present else "not found",
         "manifest's own": seal.content["manifest"].get("frozen_scoring", {}).get("implementation_sha256"),
         "source audit": seal.content["manifest"].get("source_audit_status", "not stated"),
-        "blind run": _blind_run(seal, looks),
-        "evaluations": counted(len(looks), "entry", "entries"),
+        "blind run": _blind_run(seal, ledger),
+        "evaluations": counted(len(ledger.evaluations), "entry", "entries"),
     }
-    history = [
-        f"  {entry['number']}. {entry['at']} {each['study']} {each['settings']['scorer']} "
-        + each["implementation_sha256"][:16]
-        for entry, each in zip(ledger.entries[1:], looks, strict=True)
+    return code, [
+        state,
+        *(f"{name + ':':<16}{value}" for name, value in facts.items() if value),
+        *_history(ledger),
     ]
-    return code, [state, *(f"{name + ':':<16}{value}" for name, value in facts.items() if value), *history]
+
+
+def _cohort_file(seal: Seal) -> Path:
+    """By the name that it was sealed under, or else by its content."""
+    named = seal.path.with_name(seal.content["cohort"])
+    others = [] if named.is_file() else sorted(named.parent.glob(f"*{named.suffix}"))
+    for path in others:
+        with suppress(InputError):
+            if seal.cohort_digest in cohort_digests(path):
+                return path
+    return named
+
+
+def _blind_run(seal: Seal, ledger: Ledger) -> str:
+    if objections := manifest_objections(seal.content["manifest"]):
+        return f"ruled out, because {listed(objections)}"
+    if not ledger.evaluations:
+        return "not run yet"
+    first = ledger.evaluations[0]
+    if "seen_under" in first:
+        return f"spent by a look under {first['seen_under']}"
+    if evaluations.differences(first["evaluation"], seal.evaluation(ledger)):
+        return "spent by another look"
+    return f"ledger entry {first['number']}"
+
+
+def _history(ledger: Ledger) -> Iterator[str]:
+    remarks = {
+        "evaluation": "",
+        "attempt": " (an attempt, which showed no result)",
+        "amendment": " (amended)",
+    }
+    for entry in ledger.entries:
+        for kind in remarks.keys() & entry.keys():
+            each = entry[kind]
+            scores = f" scores {entry['scores_sha256'][:8]}" if "scores_sha256" in entry else ""
+            yield (
+                f"  {entry['number']}. {entry['at']} {each['study']} {each['settings']['scorer']} "
+                f"{each['implementation_sha256'][:16]}{scores}{remarks[kind]}"
+            )

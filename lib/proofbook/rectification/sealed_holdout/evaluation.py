@@ -1,31 +1,26 @@
-"""A scorer on a holdout: windows that do not give the truth away, confirmation, and shuffled events."""
+"""A scorer on a holdout: windows that do not give the truth away, and confirmation."""
 
-import hmac
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from proofbook.base.errors import InputError
-from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, listed
 from proofbook.base.stats import wilson
 from proofbook.rectification.cohort.cohorts import Cohort
 from proofbook.rectification.cohort.events import Events, Indices
-from proofbook.rectification.cohort.windows import Floats, Whole, Windows, window_minutes
+from proofbook.rectification.cohort.windows import Whole, Windows, window_minutes
 from proofbook.rectification.scoring import trials
 from proofbook.rectification.scoring.answers import NONE, NOT_GIVEN, Answers
+from proofbook.rectification.scoring.chance import placed_offsets
 from proofbook.rectification.scoring.scorers import Scorer, Scoring
 from proofbook.rectification.scoring.trials import MEASURES, Order, Trials
-
-MAX_PAIRINGS = 20_000_000
 
 MARGIN = 0.2
 EDGE_MINUTES = 5
 MIN_EVENTS, MIN_DOMAINS = 4, 3
-SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,7 +39,17 @@ class Evaluation:
         }
 
     @property
-    def figures(self) -> pd.DataFrame:
+    def judged_on(self) -> list[NDArray[Any]]:
+        """The scores, and all that the scorer's answers led to. Ledgers keep their digest, so this is a format."""
+        names = ("scores", "rank", "mae_minutes", "coverage", "width_minutes")
+        confirmation = ("confirmed", "falsely_confirmed", "rejected_on_one_event")
+        return [
+            *(self.placed[name] for name in names + confirmation),
+            *(self.centred[name] for name in names),
+        ]
+
+    @property
+    def summary(self) -> pd.DataFrame:
         """By measure, on the placed windows."""
         outcome, count = self.placed, len(self.case_ids)
         confirmed, wrong = int(outcome["confirmed"].sum()), int(outcome["falsely_confirmed"].sum())
@@ -76,6 +81,8 @@ class Evaluation:
             "width_minutes",
             "confirmed",
             "falsely_confirmed",
+            "top_1",
+            "top_3",
         ]
         frame = pd.DataFrame({"case_id": self.case_ids} | {name: self.placed[name] for name in names})
         return frame.head(0) if self.scorer.is_control else frame
@@ -100,39 +107,42 @@ class _Part(NamedTuple):
     births: Windows
     offsets: Whole  # of each case's placed window
     events: Events
-    rows: Indices  # the case that each set of events is scored for
 
 
-def _placement(cohort: Cohort, minutes: Whole, seed: int) -> Whole:
-    """Offsets that put the truth at each candidate with equal chance. The scorer never sees the ids they hash."""
-    key = f"{cohort.benchmark_id}:{seed}".encode(errors="replace")
-    draws = (int.from_bytes(hmac.digest(key, each.encode(errors="replace"), "sha256")) for each in cohort.ids)
-    return -minutes[[draw % len(minutes) for draw in draws]]
-
-
-def evaluate(cohort: Cohort, scorer: Scorer, radius: int, step: int = 1, jobs: int = 1) -> Evaluation:
+def evaluate(
+    cohort: Cohort,
+    scorer: Scorer,
+    radius: int,
+    step: int = 1,
+    jobs: int | None = None,
+    keep_scores: bool = False,
+) -> Evaluation:
     minutes = window_minutes(0, radius, step)
-    offsets, events = _placement(cohort, minutes, scorer.seed), cohort.events.within(scorer.domains)
+    offsets, events = placed_offsets(cohort, minutes, scorer.seed), cohort.events.within(scorer.domains)
     parts = [
         _Part(
             [cohort.ids[row] for row in rows],
             cohort.births.rows(rows),
             offsets[rows],
             events.sets(rows),
-            np.arange(len(rows)),
         )
         for rows in scorer.batches(len(cohort), len(minutes))
     ]
-    scored = scorer.map(partial(_evaluate_part, minutes, cohort.benchmark_id), parts, len(parts), jobs)
+    scored = scorer.map(
+        partial(_evaluate_part, minutes, cohort.benchmark_id, keep_scores), parts, len(parts), jobs
+    )
     return Evaluation(scorer, cohort.ids, *map(trials.joined, zip(*scored, strict=True)))
 
 
-def _evaluate_part(minutes: Whole, benchmark_id: str, scorer: Scorer, part: _Part) -> tuple[Trials, Trials]:
+def _evaluate_part(
+    minutes: Whole, benchmark_id: str, keep_scores: bool, scorer: Scorer, part: _Part
+) -> tuple[Trials, Trials]:
     def tried(offsets: Whole) -> tuple[Scoring, Answers, Trials]:
         score = scorer.on(part.births.at(minutes, offsets), part.ids)
         answers = score(part.events)
         order = Order.of(answers.scores, trials.tie_breaks(benchmark_id, part.ids, score.windows))
-        return score, answers, trials.measure(order, minutes[:, None] + offsets, answers)
+        outcome = trials.measure(order, minutes[:, None] + offsets, answers)
+        return score, answers, outcome | {"scores": answers.scores.T if keep_scores else np.empty(0)}
 
     score, answers, placed = tried(part.offsets)
     confirmed = confirmations(score, part.events, answers)
@@ -168,84 +178,3 @@ def confirmations(score: Scoring, events: Events, answers: Answers) -> Indices:
     alone = (without >= without[np.arange(len(rows)), leader[rows], None]).sum(axis=1) == 1
     holds[rows[~alone]] = False
     return np.where(answers.confirmed == NOT_GIVEN, np.where(holds, leader, NONE), answers.confirmed)
-
-
-@dataclass(frozen=True)
-class Shuffled:
-    """The truth's mean percentile with each case's own events, and under each shuffle of them."""
-
-    observed: float
-    shuffles: Floats
-
-    @property
-    def p(self) -> float:
-        return float(1 + (self.shuffles >= self.observed - 1e-12).sum()) / (1 + len(self.shuffles))
-
-    @property
-    def check(self) -> Check:
-        if not len(self.shuffles):
-            return Check("open", "No shuffles were run, so nothing shows that the events had a part.")
-        return Check(
-            "pass" if self.p < SIGNIFICANCE else "open",
-            f"The recorded minute's mean percentile is {self.observed:.3f} with each case's own events, and "
-            f"{self.shuffles.mean():.3f} over {counted(len(self.shuffles), 'shuffle')} of them: p = {self.p:.3g}.",
-        )
-
-
-def check_shuffles(shuffles: int, cohort: Cohort) -> None:
-    if not 0 <= shuffles * len(cohort) <= MAX_PAIRINGS:
-        raise InputError(f"shuffles times cases must be from 0 to {MAX_PAIRINGS:,}")
-
-
-def shuffled(
-    cohort: Cohort, scorer: Scorer, radius: int, step: int = 1, shuffles: int = 199, jobs: int = 1
-) -> Shuffled:
-    """Permutes events freely between cases. Derangements alone would flag too many null cohorts."""
-    check_shuffles(shuffles, cohort)
-    minutes, count = window_minutes(0, radius, step), len(cohort)
-    offsets, events = _placement(cohort, minutes, scorer.seed), cohort.events.within(scorer.domains)
-    donors = np.tile(np.arange(count, dtype=np.int32), (1 + shuffles, 1))
-    np.random.default_rng(scorer.seed).permuted(donors[1:], axis=1, out=donors[1:])
-
-    def pairs(rows: Indices) -> tuple[Indices, Indices]:
-        """Each pair of case and donor once, and which of them each shuffle uses."""
-        return np.unique(rows * count + donors[:, rows], return_inverse=True)
-
-    def part(rows: Indices) -> _Part:
-        case, donor = np.divmod(pairs(rows)[0], count)
-        return _Part(
-            [cohort.ids[row] for row in rows],
-            cohort.births.rows(rows),
-            offsets[rows],
-            cohort.shuffled_events(events, donor, case),
-            case - rows[0],
-        )
-
-    batches = scorer.batches(count, len(minutes) * min(count, 1 + shuffles))
-    scored = scorer.map(partial(_percentiles, minutes), map(part, batches), len(batches), jobs)
-    means = sum(each[pairs(rows)[1]].sum(axis=1) for each, rows in zip(scored, batches, strict=True)) / count
-    return Shuffled(float(np.asarray(means)[0]), np.asarray(means)[1:])
-
-
-def _percentiles(minutes: Whole, scorer: Scorer, part: _Part) -> Floats:
-    scores = scorer.on(part.births.at(minutes, part.offsets), part.ids)(part.events, part.rows).scores
-    return trials.percentile(scores, np.searchsorted(minutes, -part.offsets)[part.rows])
-
-
-def headline(evaluation: Evaluation, gates: pd.DataFrame, events: Shuffled, diagnostic: str) -> str:
-    """`diagnostic` is the label of a run that is not blind, and empty for one that is."""
-    top = gates.loc["top_1"]
-    failed = gates.index[gates["status"] == "fail"]
-    outcome = (
-        f"fails {len(failed)} of the {len(gates)} gates ({listed(failed)})"
-        if len(failed)
-        else "fails no gate"
-    )
-    part = "matter" if events.check.status == "pass" else "are not shown to matter"
-    interval = f" ({top['low']:.0%} to {top['high']:.0%})"
-    return (
-        f"{f'This is {diagnostic}' if diagnostic else 'Blind evaluation'}. "
-        f"On {counted(len(evaluation.case_ids), 'case')}, {evaluation.scorer.name} {outcome}: it puts the "
-        f"recorded minute first in {top['value']:.0%} of windows{interval}, where chance gives "
-        f"{top['chance']:.0%}. The events {part} (p = {events.p:.3g})."
-    )

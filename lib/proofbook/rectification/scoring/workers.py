@@ -1,0 +1,139 @@
+"""Shares tasks between this process and others. This one never waits for the others to start."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import nullcontext
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from proofbook.base.errors import InputError
+from proofbook.base.observing import Seen, unobserved
+from proofbook.base.terminal import off_the_record, progress
+
+if TYPE_CHECKING:
+    from proofbook.rectification.scoring.scorers import Scorer
+
+# Work that is over sooner than this is not worth another process.
+PATIENCE_SECONDS = 1.0
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_scorer: "Scorer"  # in a worker, its own copy
+
+
+class Workers:
+    """Processes that each hold one scorer. They start when first needed, and last until `close`."""
+
+    def __init__(self) -> None:
+        self._pool: Any = None
+        self._is_closed = False
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        with self._lock, unobserved():
+            self._is_closed = True
+            if self._pool:
+                self._pool.shutdown(kill_workers=True)
+
+    def map(
+        self,
+        scorer: "Scorer",
+        work: Callable[["Scorer", Task], Result],
+        tasks: Iterable[Task],
+        total: int,
+        jobs: int | None,
+    ) -> list[Result]:
+        """As `Scorer.map`. Each worker has a thread here that hands it the next task when it is free."""
+        count = min(process_count(scorer, jobs), total) - 1
+        numbered, taking, is_over = enumerate(tasks), threading.Lock(), threading.Event()
+        returned: SimpleQueue[tuple[int, Result, Seen | None] | BaseException] = SimpleQueue()
+
+        def take() -> tuple[int, Task] | None:
+            with taking:
+                return None if is_over.is_set() else next(numbered, None)
+
+        def feed() -> None:
+            try:
+                if jobs is None and not self._pool:
+                    if is_over.wait(PATIENCE_SECONDS):
+                        return
+                    self._call(scorer, count, _warm_up, work)
+                while taken := take():
+                    returned.put((taken[0], *self._call(scorer, count, _work_on, work, taken[1])))
+            except BaseException as error:
+                returned.put(error)
+
+        def finished() -> Iterator[tuple[int, Result]]:
+            for _ in range(total):
+                if returned.empty() and (taken := take()):
+                    yield taken[0], work(scorer, taken[1])
+                elif isinstance(outcome := returned.get(), BaseException):
+                    raise outcome
+                else:
+                    if scorer.usage and outcome[2]:
+                        scorer.usage.include(outcome[2])
+                    yield outcome[:2]
+
+        with off_the_record() if count else nullcontext():  # The workers inherit where their prints go.
+            for _ in range(count):
+                threading.Thread(target=feed, daemon=True).start()
+            try:
+                results = dict(progress(finished(), "Scoring", total))
+            finally:
+                with self._lock:  # No worker may start once prints go back to the notebook.
+                    is_over.set()
+        return [results[number] for number in range(total)]
+
+    def _call(self, scorer: "Scorer", count: int, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            with self._lock, unobserved():
+                if self._is_closed:
+                    raise BrokenExecutor
+                if not self._pool:
+                    from loky import ProcessPoolExecutor
+
+                    self._pool = ProcessPoolExecutor(
+                        count,
+                        initializer=_hold,
+                        initargs=(scorer.for_worker(),),
+                        env={"OPENBLAS_NUM_THREADS": "1"},
+                    )
+                future = self._pool.submit(function, *arguments)
+            return future.result()
+        except BrokenExecutor:
+            raise InputError(
+                f"a process that ran the scorer {scorer.name} died, perhaps for lack of memory; set jobs to 1"
+            ) from None
+
+
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and jobs < 1:
+        raise InputError("jobs must be 1 or more")
+
+
+def process_count(scorer: "Scorer", jobs: int | None) -> int:
+    """By default every core for a user's scorer, and one for a built-in."""
+    check_jobs(jobs)
+    if jobs == 1 or not (jobs or scorer.source):
+        return 1
+    with unobserved():
+        from loky import cpu_count
+
+        cores = int(cpu_count())
+    return min(jobs or cores, cores)
+
+
+def _hold(scorer: "Scorer") -> None:
+    global _scorer
+    _scorer = scorer
+
+
+def _warm_up(work: object) -> None:
+    """Receiving `work` imports its study. With the scorer imported too, a task will not be kept waiting."""
+    _scorer.load()
+
+
+def _work_on(work: Callable[["Scorer", Task], Result], task: Task) -> tuple[Result, Seen | None]:
+    return work(_scorer, task), _scorer.usage.seen if _scorer.usage else None

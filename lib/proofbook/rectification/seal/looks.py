@@ -1,0 +1,357 @@
+"""How every study comes to score a cohort, and so the one place that guards and enters its seal."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from proofbook.base import uses
+from proofbook.base.errors import InputError
+from proofbook.base.phrases import listed, shown
+from proofbook.base.tables import NamedFrame, TableLike
+from proofbook.rectification.cohort.cohorts import EXAMPLE_CREDIT, Cohort, read_cohort
+from proofbook.rectification.cohort.windows import Whole
+from proofbook.rectification.scoring.controls import CONTROLS
+from proofbook.rectification.scoring.implementation import BUILT_IN
+from proofbook.rectification.scoring.scorers import Scorer, import_scorer, tried
+from proofbook.rectification.seal import evaluations, seals
+from proofbook.rectification.seal.evaluations import HOLDOUT, Evaluation, differences
+from proofbook.rectification.seal.ledger import Ledger, lock
+from proofbook.rectification.seal.seals import Seal
+
+EXAMPLE = "rectification/cohort.csv"
+DEFAULTS: dict[str, Any] = {
+    "ayanamsa": "lahiri",
+    "node": "mean",
+    "seed": 0,
+    "benchmark_id": "proofbook",
+    "skip_invalid": False,
+    "scorer_options": None,
+    "scorer_files": None,
+}
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Look:
+    """How an evaluation stands with its cohort's seal."""
+
+    objections: list[str]  # why it is not blind
+    number: int | None = None  # of its ledger entry
+    earlier: list[dict[str, Any]] = field(default_factory=list, repr=False)  # the entries before that
+
+    def count(self, kind: str) -> int:
+        """Of the earlier entries that are an "attempt", or an "amendment"."""
+        return sum(kind in entry for entry in self.earlier)
+
+
+@dataclass(frozen=True, repr=False)
+class Subject:
+    """A cohort and a scorer, ready for one study."""
+
+    study: str
+    cohort: Cohort
+    scorer: Scorer
+    settings: dict[str, Any]  # those that every study has
+    seal: Seal | None
+    spend_seal: bool = False
+    is_example: bool = False
+
+    @property
+    def description(self) -> str:
+        text = self.cohort.description(self.scorer.domains)
+        return f"{text} {EXAMPLE_CREDIT}" if self.is_example else text
+
+    @property
+    def scope(self) -> dict[str, Any]:
+        return {
+            "scorer": self.scorer.name,
+            **self.scorer.scope,
+            **({"scorer_options": shown(dict(self.scorer.options))} if self.scorer.options else {}),
+            "cohort": self.cohort.digest[:16],
+            "implementation": self.scorer.implementation.digest[:16],
+        }
+
+    def described(self, settings: Mapping[str, Any], seal_path: Path) -> Evaluation:
+        """This cohort and scorer, with a study's own `settings`, as a seal or a ledger holds them."""
+        digests = seals.cohort_digests(self.cohort.path) if self.cohort.path else [self.cohort.digest]
+        digest = self.seal.cohort_digest if self.seal and self.seal.cohort_digest in digests else digests[0]
+        return evaluations.described(
+            self.study, seal_path.parent, digest, self.scorer.implementation, {**self.settings, **settings}
+        )
+
+    def look(
+        self,
+        settings: Mapping[str, Any],
+        measure: Callable[[Scorer], T],
+        judged_on: Callable[[T], Iterable[ArrayLike]],
+    ) -> tuple[T, Look]:
+        """Calls `measure`, which does all the scoring, and puts its result on record before returning it.
+
+        `settings` are the study's own. `judged_on` gives the arrays of a result whose digest the ledger keeps.
+        """
+        if self.seal:
+            result, look = self._entered(self.seal, settings, measure, judged_on)
+        else:
+            result, look = self.scorer.run(measure, cached=True), Look(["the cohort is not sealed"])
+        if self.scorer.source:
+            uses.files("scorer", self.scorer.implementation.root, self.scorer.implementation.files)
+        for stray in self.scorer.strays:
+            uses.path("unlisted", stray)
+        return result, replace(
+            look, objections=look.objections + seals.manifest_objections(self.cohort.manifest)
+        )
+
+    def _entered(
+        self,
+        seal: Seal,
+        settings: Mapping[str, Any],
+        measure: Callable[[Scorer], T],
+        judged_on: Callable[[T], Iterable[ArrayLike]],
+    ) -> tuple[T, Look]:
+        this = self.described(settings, seal.path)
+        with ExitStack() as held:
+            held.enter_context(lock(seal.ledger_path))
+            ledger = seal.ledger()
+            changes = differences(this, seal.evaluation(ledger))
+            if uses.is_verifying() and not ledger.fault and not _alike(this, ledger):
+                raise InputError("this evaluation is not in the ledger, and verifying never adds one")
+            if not ledger.fault and not ledger.evaluations:
+                if changes and not self.spend_seal:
+                    raise InputError(
+                        f"{seal.path.name}: {_differing(changes)}, and the blind run has not been made. "
+                        "Nothing was spent. Put that right, or set spend_seal to give the blind run up"
+                    )
+                # The first look keeps the lock, so that no other look and no amendment can come between.
+                with ledger.attempting(this):
+                    result = self.scorer.run(measure, cached=bool(changes))
+                return result, self._recorded(seal, this, scores_digest(judged_on(result)))
+        try:
+            result = self.scorer.run(measure, cached=bool(changes))
+        except BaseException:
+            with lock(seal.ledger_path):
+                if not (ledger := seal.ledger()).fault and not uses.is_verifying():
+                    ledger.appended({"attempt": this})
+            raise
+        with lock(seal.ledger_path):
+            return result, self._recorded(seal, this, scores_digest(judged_on(result)))
+
+    def _recorded(self, seal: Seal, this: Evaluation, scores: str) -> Look:
+        """A repeat with the same scores adds nothing, and nor does verifying. The caller holds the lock."""
+        ledger = seal.ledger()
+        if ledger.fault:
+            return Look([ledger.fault])
+        alike = _alike(this, ledger)
+        moved = self._moved_since_format_1
+        # Format 1 kept no scores, so its entry stands for any repeat that has no reason to differ.
+        same = [
+            entry for entry in alike if ledger.scores_of(entry) in ([scores] if moved else [scores, None])
+        ]
+        facts: dict[str, Any] = {"scores_sha256": scores}
+        if written := self.scorer.writes - _writes(seal, ledger):
+            facts["writes"] = sorted(written)
+        if not same and uses.is_verifying():
+            return Look(["its scores are not those in the ledger"])
+        if not same:
+            if not ledger.evaluations and (twin := _seen_under(seal, this, scores)):
+                facts["seen_under"] = twin
+            ledger = ledger.appended({"evaluation": this, **facts})
+        elif self.scorer.source and not ledger.scores_of(same[0]) and not uses.is_verifying():
+            ledger = ledger.appended({"repeat_of": same[0]["number"], **facts})
+        number, first = (same or ledger.evaluations[-1:])[0]["number"], ledger.evaluations[0]
+        uses.path("seal", seal.path)
+        uses.log("ledger", seal.ledger_path, ledger.ends[number])
+
+        if changes := differences(this, seal.evaluation(ledger)):
+            objections = [_differing(changes)]
+        elif "seen_under" in first:
+            objections = [f"the same cohort was looked at before, under {first['seen_under']}"]
+        elif number == first["number"]:
+            objections = []
+        elif first not in alike:
+            objections = [f"the ledger's first look was another, by {first['evaluation']['study']}"]
+        elif ledger.scores_of(first):
+            objections = [f"its scores differ from those of the blind run, ledger entry {first['number']}"]
+        else:
+            objections = [
+                f"the blind run, ledger entry {first['number']}, stands, and since then {listed(moved)}"
+            ]
+        return Look(objections, number, ledger.entries[:number])
+
+    @property
+    def _moved_since_format_1(self) -> list[str]:
+        """Why this release may score the cohort otherwise than the one that wrote format 1."""
+        reasons = list(self.cohort.moved_since_format_1)
+        if self.scorer.source and not self.cohort.events.within(self.scorer.domains).counts.all():
+            reasons.append("a case with no event in the scorer's domains is no longer put to it")
+        return reasons
+
+
+def prepare(
+    study: str,
+    cohort: TableLike | Cohort | None,
+    scorer: str | Scorer | None,
+    minutes: Whole | Callable[[Cohort, dict[str, Any]], Whole],
+    *,
+    scorer_root: str | Path | None = None,
+    spend_seal: bool = False,
+    sealing: bool = False,
+    amending: bool = False,
+    **given: Any,
+) -> Subject:
+    """Reads a cohort (the example for `None`), guards its seal, and loads a scorer for it.
+
+    A user's scorer is tried at `minutes`, which may follow from the cohort and the sealed settings. `given`
+    are any of `DEFAULTS`. In a holdout, one left as `None` is the seal's, so that it cannot be forgotten.
+    """
+    source = cohort if isinstance(cohort, Cohort) else uses.table("cohort", cohort, or_example=EXAMPLE)
+    path = source.path if isinstance(source, Cohort) else source if isinstance(source, Path) else None
+    seal = seals.find_seal(path) if path and not sealing else None
+    while True:
+        ledger = seal.ledger() if seal else None
+        sealed = seal.evaluation(ledger) if seal and ledger else None
+        if seal and ledger and study != HOLDOUT and not spend_seal:
+            _guard(seal, ledger)
+        inherited = evaluations.settings_of(sealed) if sealed and study == HOLDOUT else {}
+        model, settings = _scorer_and_settings(scorer, scorer_root, given, inherited)
+        people = _read(source, model, settings, seal)
+        # A DataFrame, or a file that was saved again, is known only once it is read.
+        if seal or sealing or not (seal := _seal_of_cases(people)):
+            break
+
+    if seal and ledger and model.usage:
+        model.usage.written_before |= _writes(seal, ledger)
+    files = settings.pop("scorer_files")
+    model = tried(model, people, minutes(people, inherited) if callable(minutes) else minutes, files)
+    if sealed and sealed["settings"]["scorer"] == model.name and not amending:
+        model = model.hashed(files, sealed)
+    settings |= {"scorer": model.name, "benchmark_id": people.benchmark_id}
+    if files:
+        settings["scorer_files"] = list(model.implementation.files)
+    if options := settings.pop("scorer_options"):
+        settings["scorer_options"] = options
+    return Subject(study, people, model, settings, seal, spend_seal, is_example=cohort is None)
+
+
+def scores_digest(arrays: Iterable[ArrayLike]) -> str:
+    """To nine significant digits, so that the last bits of another machine's arithmetic make no difference."""
+    whole = hashlib.sha256()
+    for array in arrays:
+        fraction, exponent = np.frexp(np.asarray(array, float))
+        rounded = np.ldexp(np.round(fraction * 2**30), exponent - 30) + 0.0
+        whole.update(np.where(np.isnan(rounded), np.inf, rounded).astype("<f8").tobytes())
+    return whole.hexdigest()
+
+
+def _guard(seal: Seal, ledger: Ledger) -> None:
+    """Keeps other studies off a sealed cohort until its blind run, before any scorer sees a case."""
+    if ledger.fault or not ledger.evaluations:
+        raise InputError(
+            f"the cohort is sealed by {seal.path.name}, and {ledger.fault or 'its blind run has not been made'}; "
+            f"run {HOLDOUT} first, or set spend_seal to give the blind run up"
+        )
+
+
+def _scorer_and_settings(
+    scorer: str | Scorer | None, root: str | Path | None, given: dict[str, Any], sealed: dict[str, Any]
+) -> tuple[Scorer, dict[str, Any]]:
+    if strange := given.keys() - DEFAULTS.keys():
+        raise TypeError(f"unexpected argument {listed(sorted(strange))}")
+    if isinstance(scorer, Scorer):
+        held = {
+            "ayanamsa": scorer.sky.ayanamsa,
+            "node": scorer.sky.node,
+            "scorer_options": dict(scorer.options),
+        }
+        return scorer, DEFAULTS | {name: each for name, each in given.items() if each} | held
+    if not scorer and sealed.get("scorer", "dasha") not in BUILT_IN:
+        # A seal may come from someone else, so the code that it names is never run unasked.
+        raise InputError(f"the cohort is sealed for the scorer {sealed['scorer']}; name it with -p scorer")
+    spec = scorer or sealed.get("scorer", "dasha")
+    usual = DEFAULTS | {name: sealed[name] for name in DEFAULTS.keys() & sealed.keys()}
+    never_gets = ["ayanamsa", "node"] if spec.lower() != "dasha" else []
+    never_gets += ["scorer_options"] if spec.lower() in CONTROLS else []
+    never_gets += ["scorer_files", "scorer_root"] if ":" not in spec else []
+    for name in never_gets:
+        value = (given | {"scorer_root": root}).get(name)
+        if value and value not in (usual.get(name), DEFAULTS.get(name)):
+            advice = "put it in scorer_options, and read request.options" if ":" in spec else "leave it unset"
+            raise InputError(f"the scorer {spec} is never given {name}, so it would change nothing; {advice}")
+    if (":" in spec) != (":" in sealed.get("scorer", spec)) or spec.lower() in CONTROLS:
+        usual |= {"scorer_options": None, "scorer_files": None}  # They belong to another kind of scorer.
+    settings = usual | {name: value for name, value in given.items() if value is not None}
+    settings["scorer_options"] = _checked_options(settings["scorer_options"])
+    if isinstance(settings["scorer_files"], str | Path):
+        settings["scorer_files"] = [settings["scorer_files"]]
+    sky = {name: settings[name] for name in ("ayanamsa", "node", "seed")}
+    return import_scorer(spec, root=root, options=settings["scorer_options"], **sky), settings
+
+
+def _checked_options(options: object) -> dict[str, Any]:
+    """As JSON holds them, so that a scorer gets the same from a call, a file or a seal."""
+    try:
+        plain = json.loads(json.dumps({} if options is None else options, allow_nan=False, default=_plain))
+    except (TypeError, ValueError):
+        plain = None
+    if not isinstance(plain, dict):
+        raise InputError("scorer_options must be a mapping of names to numbers, text, lists or mappings")
+    return plain
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Path):
+        return str(value)
+    raise TypeError
+
+
+def _read(
+    source: Path | NamedFrame | Cohort, scorer: Scorer, settings: dict[str, Any], seal: Seal | None
+) -> Cohort:
+    if isinstance(source, Cohort):
+        return source
+    return read_cohort(
+        source,
+        skip_invalid=settings["skip_invalid"],
+        benchmark_id=settings["benchmark_id"],
+        domains=scorer.domains,
+        format_1_seal=bool(seal and seal.content["format"] == 1),
+    )
+
+
+def _seal_of_cases(cohort: Cohort) -> Seal | None:
+    nearby = seals.seals_in(cohort.path.parent if cohort.path else Path.cwd())
+    return next((seal for seal in nearby if seal.content.get("cases_sha256") == cohort.digest), None)
+
+
+def _seen_under(seal: Seal, this: Evaluation, scores: str) -> str | None:
+    """Another seal of the same cohort in this folder, under which some other answer has been seen."""
+    for other in seals.seals_in(seal.path.parent):
+        cases = other.content.get("cases_sha256")
+        if other.cohort_digest == seal.cohort_digest or (cases and cases == seal.content.get("cases_sha256")):
+            for first in other.ledger().evaluations[:1]:
+                theirs = first["evaluation"] | {"cohort_sha256": this["cohort_sha256"]}
+                if differences(this, theirs) or first.get("scores_sha256") != scores:
+                    return other.path.name
+    return None
+
+
+def _alike(this: Evaluation, ledger: Ledger) -> list[dict[str, Any]]:
+    return [entry for entry in ledger.evaluations if not differences(entry["evaluation"], this)]
+
+
+def _writes(seal: Seal, ledger: Ledger) -> set[str]:
+    """Marks of the files that the scorer is known to write for itself."""
+    return {mark for record in [seal.content, *ledger.entries] for mark in record.get("writes", [])}
+
+
+def _differing(changes: Sequence[str]) -> str:
+    return f"{listed(changes)} {'differs' if len(changes) == 1 else 'differ'} from the seal"
