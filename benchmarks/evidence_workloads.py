@@ -8,10 +8,6 @@ import yaml
 
 import proofbook as pb
 from proofbook.base.digests import digest_file
-from proofbook.evidence.mutation_table import checks as mutation_findings
-from proofbook.evidence.mutation_table.copies import project_files
-from proofbook.evidence.mutation_table.mutation_runs import run_mutations
-from proofbook.evidence.mutation_table.mutations import read_mutations
 from timing import Workload
 
 GAPS = ("fewer epochs -> down", "shared sites -> up", "no seed is given -> unknown (matters if runs vary)")
@@ -110,13 +106,6 @@ def mutations(folder: Path, count: int, cases: int = 10) -> dict:
     return {"repo": str(repo), "mutations": _write(folder / "mutations.yaml", yaml.safe_dump(entries))}
 
 
-def _mutations(parameters: dict) -> object:
-    repo = Path(parameters["repo"])
-    files = project_files(repo)
-    edits = read_mutations(Path(parameters["mutations"]), repo, set(files))
-    return mutation_findings.mutation_table(run_mutations(repo, files, edits, parameters.get("command")))
-
-
 WORKLOADS = {
     "repro-layers": Workload(
         "20 manifests of 20 numbers",
@@ -127,6 +116,8 @@ WORKLOADS = {
         "100 claims", lambda at, scale: claims(at, 100 * scale), lambda given: pb.claim_audit(**given)
     ),
     "mutation-table": Workload(
-        "3 mutations, 40 tests", lambda at, scale: mutations(at, 3 * scale, 1), _mutations
+        "3 mutations, 40 tests",
+        lambda at, scale: mutations(at, 3 * scale, 1),
+        lambda given: pb.mutation_table(**given),
     ),
 }

@@ -10,16 +10,17 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 
+import proofbook as pb
 from proofbook import InputError
-from proofbook.evidence.mutation_table import checks as mutation_findings
-from proofbook.evidence.mutation_table import figures
-from proofbook.evidence.mutation_table.copies import import_roots, project_files
-from proofbook.evidence.mutation_table.mutation_runs import run_mutations
-from proofbook.evidence.mutation_table.mutations import Mutation, read_mutations
-from support import PROJECT, commit, saved_text, snapshot, write_files
+from proofbook.evidence.mutation_table import command_lines
+from proofbook.evidence.mutation_table.copies import import_roots
+from proofbook.evidence.mutation_table.mutations import Mutation
+from proofbook.runs.verify import verify_run
+from support import PROJECT, analysed, commit, saved_text, snapshot, write_files
 
 GUARD = "LIMIT = 5\nSPARE = 0\n"
 TEST = "import guard\ndef test_limit(): assert guard.LIMIT == 5\ndef test_other(): pass\n"
@@ -38,20 +39,38 @@ def write_mutations(*edits, file="guard.py"):
     return write_files(".", {"mutations.yaml": json.dumps(entries)}) / "mutations.yaml"
 
 
+# Starts in a twentieth of pytest's time, for the tests in which the runner makes no difference.
+RUNNER = """
+import glob, sys
+cases = ""
+for module in sorted(name[:-3] for name in glob.glob("test_*.py")):
+    for name, test in vars(__import__(module)).items():
+        if name.startswith("test_"):
+            try: mark = test() or ""
+            except AssertionError: mark = "<failure/>"
+            cases += f'<testcase classname="{module}" name="{name}">{mark}</testcase>'
+open(sys.argv[1], "w").write(f"<testsuite>{cases}</testsuite>")
+"""
+QUICK = ["python", "-S", "-c", RUNNER, "{junit}"]
+
+
 def campaign(files, *edits, file="guard.py", **options):
-    repo = write_files("repo", files)
-    names = project_files(repo)
-    return run_mutations(
-        repo, names, read_mutations(write_mutations(*edits, file=file), repo, names), **options
+    write_files("repo", files)
+    return analysed(
+        "mutation-table", repo="repo", mutations=str(write_mutations(*edits, file=file)), **options
     )
 
 
 def outcomes(done):
-    return [trial.outcome for trial in done.trials]
+    return done.tables["mutations"]["outcome"].tolist()
 
 
-def statuses(done):
-    return {name: check.status for name, check in mutation_findings.checks(done).items()}
+def notes(done):
+    return done.tables["mutations"][["outcome", "note"]].to_numpy().tolist()
+
+
+def witnesses(done):
+    return done.tables["witnesses"].to_numpy().tolist()
 
 
 def on_import(code):
@@ -91,18 +110,35 @@ def test_example_has_one_survivor_which_then_gains_a_witness(run, tmp_path):
     assert table["red"].tolist() == [3, 1, 1, 0]
     assert table["single_witness"].tolist() == [False, True, True, False]
     assert first.verdict == "fail"
+    assert (
+        first.headline
+        == "The tests caught 3 of 4 mutations; 1 survived. Nothing went red for expire-a-second-early."
+    )
 
     shutil.copytree(PROJECT / "params/inputs/mutation_table", "own")
-    edge = "from test_tickets import *\ndef test_edge(): assert admits(KEY, 'guest', 100, SIGNED, 160)"
+    edge = "from tickets import *\ndef test_edge(): assert admits(b'k', 'a', 100, signature(b'k', 'a', 100), 160)"
     write_files("own/project", {"test_edge.py": edge})
-    second = run(
-        "mutation-table", repo="own/project", mutations="own/mutations.yaml", previous=str(first.folder)
-    )
+    given = {"repo": "own/project", "mutations": "own/mutations.yaml", "command": QUICK}
+    second = run("mutation-table", **given, previous=str(first.folder))
     assert second.table("changes").to_numpy().tolist() == [
         ["expire-a-second-early", "survived", "killed", True, "test_edge"]
     ]
     assert second.verdict == "pass"
     assert not any(str(tmp_path) in text for text in saved_text(second.folder).values())
+    assert verify_run(second.folder)[0] == 0
+    write_files("own/project", {"test_new.py": ""})
+    assert verify_run(second.folder)[0] == 3
+
+
+def test_the_earlier_table_may_be_a_frame_and_the_figure_marks_each_witness():
+    both = "import guard\ndef test_both(): assert (guard.LIMIT, guard.SPARE) == (5, 0)"
+    earlier = pd.DataFrame({"id": ["m0", "m1", "old"], "outcome": ["killed", "survived", "killed"]})
+    repo = write_files("repo", FLAT | {"test_both.py": both})
+    result = pb.mutation_table(repo, write_mutations(FATAL, HARMLESS), command=QUICK, previous=earlier)
+    assert result.changes[["id", "outcome"]].to_numpy().tolist() == [["m1", "killed"], ["old", "dropped"]]
+    axes = result.plot().axes[0]
+    assert [each.get_text() for each in axes.get_xticklabels()] == ["both", "limit"]
+    assert [each.get_offsets().tolist() for each in axes.collections] == [[[0, 0], [1, 0]], [[0, 1]]]
 
 
 def installed(tmp_path, line):
@@ -119,7 +155,7 @@ def test_the_copy_comes_before_an_editable_install(tmp_path):
     command = installed(tmp_path, str(tmp_path / "repo/src"))
     done = campaign(SRC, FATAL, HARMLESS, file="src/guard/__init__.py", command=command)
     assert outcomes(done) == ["killed", "survived"]
-    assert statuses(done) == {
+    assert done.statuses == {
         "all_killed": "fail",
         "expected_tests": "n/a",
         "controls": "pass",
@@ -131,14 +167,14 @@ def test_the_canary_exposes_tests_that_import_the_original(tmp_path):
     command = installed(tmp_path, f"import sys; sys.path.insert(0, {str(tmp_path / 'repo/src')!r})")
     done = campaign(SRC, FATAL, file="src/guard/__init__.py", command=command)
     assert outcomes(done) == ["invalid"]
-    assert statuses(done)["canary"] == statuses(done)["all_killed"] == "open"
+    assert done.statuses["canary"] == done.statuses["all_killed"] == "open"
 
 
 def test_no_bytecode_is_copied_or_written():
     write_files("repo", FLAT)
     py_compile.compile("repo/guard.py", invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
     clean = "import glob\ndef test_clean(): assert not glob.glob('**/*.pyc', recursive=True)"
-    assert outcomes(campaign({"test_clean.py": clean}, FATAL)) == ["killed"]
+    assert outcomes(campaign({"test_clean.py": clean}, FATAL, command=QUICK)) == ["killed"]
 
 
 def test_a_suite_that_did_not_run_as_the_control_did_is_invalid():
@@ -152,17 +188,18 @@ def test_a_suite_that_did_not_run_as_the_control_did_is_invalid():
         {"guard.py": GUARD, "test_lazy.py": lazy}, *broken, on_import("import pytest; pytest.skip()")
     )
     assert outcomes(done) == ["invalid"] * 4
-    assert statuses(done)["all_killed"] == "open"
+    assert done.statuses["all_killed"] == "open"
 
 
 def test_a_collection_error_is_no_kill():
-    (trial,) = campaign(FLAT, on_import("missing_name")).trials
-    assert (trial.outcome, trial.note) == ("invalid", "2 tests of the control did not run")
+    assert notes(campaign(FLAT, on_import("missing_name"))) == [
+        ["invalid", "2 tests of the control did not run"]
+    ]
 
 
 def test_children_end_with_a_time_out(tmp_path):
-    done = campaign(FLAT, hanging(tmp_path / "record"), timeout_seconds=5)
-    assert (outcomes(done), statuses(done)["all_killed"]) == (["timeout"], "open")
+    done = campaign(FLAT, hanging(tmp_path / "record"), timeout_seconds=3, command=QUICK)
+    assert (outcomes(done), done.statuses["all_killed"]) == (["timeout"], "open")
     assert eventually(lambda: is_all_gone(tmp_path / "record"))
 
 
@@ -183,25 +220,35 @@ def on_runs(numbers, counter, statement):
 )
 def test_a_flaky_test_kills_nothing(red_runs, jobs, tmp_path):
     flaky = on_runs(red_runs, tmp_path / "runs", "assert False")
-    done = campaign(FLAT | {"test_flaky.py": flaky}, HARMLESS, FATAL, jobs=jobs)
-    assert [(trial.outcome, trial.red) for trial in done.trials] == [
-        ("survived", ()),
-        ("killed", ("test_guard.py::test_limit",)),
-    ]
-    assert (done.flaky, statuses(done)["controls"]) == (["test_flaky.py::test_flaky"], "open")
+    done = campaign(FLAT | {"test_flaky.py": flaky}, HARMLESS, FATAL, jobs=jobs, command=QUICK)
+    assert (outcomes(done), witnesses(done)) == (
+        ["survived", "killed"],
+        [["m1", "test_guard.py::test_limit"]],
+    )
+    assert done.statuses["controls"] == "open"
+    assert done.checks["controls"].detail.endswith("killed nothing: test_flaky.py::test_flaky.")
 
 
 def test_no_kill_stands_without_a_closing_control(tmp_path):
-    done = campaign(FLAT | {"test_flaky.py": on_runs([3], tmp_path / "runs", "os._exit(0)")}, FATAL)
-    assert (outcomes(done), statuses(done)["controls"]) == (["invalid"], "fail")
+    done = campaign(
+        FLAT | {"test_flaky.py": on_runs([3], tmp_path / "runs", "os._exit(0)")}, FATAL, command=QUICK
+    )
+    assert (outcomes(done), done.statuses["controls"]) == (["invalid"], "fail")
 
 
 @pytest.mark.parametrize(
     ("files", "command", "cause"),
     [
-        ({"test_red.py": "def test_red(): assert 0"}, None, "red with no mutation: test_red.py::test_red"),
+        ({"test_red.py": "def test_red(): assert 0"}, QUICK, "red with no mutation: test_red.py::test_red"),
         ({}, "pytest absent.py", "reported no tests .*not found: absent.py"),
         ({}, "no-such-program", "could not start"),
+        ({}, "python -S -c pass", "reported no tests .* have it write JUnit XML to {junit}"),
+        ({}, "pytest -k 'a", "No closing quotation"),
+        (
+            {"test_guard.py": "import absent_package", "env/pyvenv.cfg": ""},
+            None,
+            'absent_package is not installed .* own interpreter, as in -p command "env/.*python.* -m pytest"',
+        ),
     ],
 )
 def test_a_suite_that_is_not_green_is_refused(files, command, cause):
@@ -210,15 +257,7 @@ def test_a_suite_that_is_not_green_is_refused(files, command, cause):
 
 
 BY_COMMAND = "-m proofbook run mutation-table -p repo repo -p mutations mutations.yaml"
-BY_LIBRARY = """
-from pathlib import Path
-from proofbook.evidence.mutation_table import copies
-from proofbook.evidence.mutation_table import mutation_runs
-from proofbook.evidence.mutation_table import mutations
-repo = Path("repo")
-files = copies.project_files(repo)
-mutation_runs.run_mutations(repo, files, mutations.read_mutations(Path("mutations.yaml"), repo, files))
-"""
+BY_LIBRARY = "import proofbook as pb; pb.mutation_table('repo', 'mutations.yaml')"
 
 
 @pytest.mark.parametrize(
@@ -251,14 +290,12 @@ def test_uncommitted_work_is_tested_and_no_write_reaches_it(tmp_path):
 def test_expected_tests_must_go_red_even_past_a_projects_own_x():
     more = {"test_more.py": TEST, "pytest.ini": "[pytest]\naddopts = -x"}
     done = campaign(FLAT | more, FATAL | {"expect": ["test_more.py", "test_other"]})
-    table, witnesses = mutation_findings.mutation_table(done), mutation_findings.witness_table(done)
-    assert table[["red", "note"]].to_numpy().tolist() == [[2, "test_other stayed green"]]
-    assert statuses(done)["expected_tests"] == "fail"
-    assert [
-        each.get_text() for each in figures.mutation_matrix(table, witnesses).axes[0].get_xticklabels()
-    ] == ["limit"]
+    assert done.tables["mutations"][["red", "note"]].to_numpy().tolist() == [[2, "test_other stayed green"]]
+    assert done.statuses["expected_tests"] == "fail"
+    columns = [each.get_text() for each in done.figures["matrix"][0].axes[0].get_xticklabels()]
+    assert columns == ["guard.py::test_limit", "more.py::test_limit"]
     with pytest.raises(InputError, match="expects test_lim, which the command does not run"):
-        campaign({}, FATAL | {"expect": "test_lim"})
+        campaign({}, FATAL | {"expect": "test_lim"}, command=QUICK)
 
 
 def test_a_mutation_may_name_the_tests_to_run():
@@ -267,21 +304,32 @@ def test_a_mutation_may_name_the_tests_to_run():
         "test_red.py": "def test_red(): assert 0",
     }
     done = campaign(FLAT | others, FATAL | {"tests": "test_guard.py"}, FATAL | {"tests": ["test_blind.py"]})
-    assert [(trial.outcome, trial.note) for trial in done.trials] == [
-        ("killed", ""),
-        ("survived", "only test_blind.py ran"),
-    ]
+    assert notes(done) == [["killed", ""], ["survived", "only test_blind.py ran"]]
 
 
-def test_any_runner_that_writes_junit_will_do():
+@pytest.mark.parametrize(
+    ("command", "path"),
+    [
+        ("python -S 'the runner.py' {junit}", "sys.argv[1]"),
+        ('REPORT={junit} python -S "the runner.py"', "os.environ['REPORT']"),
+        ('python -S "the runner.py"', "os.environ['JEST_JUNIT_OUTPUT_FILE']"),
+    ],
+)
+def test_any_runner_that_writes_junit_will_do(command, path):
     runner = (
-        "import sys\n"
+        f"import os, sys\npath = {path}\n"
         "mark = '' if 'LIMIT = 5' in open('limit.txt').read() else '<failure/>'\n"
-        "open(sys.argv[1], 'w').write(f'<testsuite><testcase classname=\"A\" name=\"b\">{mark}</testcase></testsuite>')"
+        "open(path, 'w').write(f'<testsuite><testcase classname=\"A\" name=\"b\">{mark}</testcase></testsuite>')"
     )
-    files = {"limit.txt": GUARD, "runner.py": runner}
-    done = campaign(files, FATAL, HARMLESS, file="limit.txt", command="python runner.py {junit}")
-    assert [(trial.outcome, trial.red) for trial in done.trials] == [("killed", ("A::b",)), ("survived", ())]
+    files = {"limit.txt": GUARD, "the runner.py": runner}
+    done = campaign(files, FATAL, HARMLESS, file="limit.txt", command=command)
+    assert (outcomes(done), witnesses(done)) == (["killed", "survived"], [["m0", "A::b"]])
+
+
+def test_a_windows_command_keeps_its_backslashes_and_loses_its_quotes(monkeypatch):
+    monkeypatch.setattr(command_lines.sys, "platform", "win32")
+    words = command_lines.read_command(r'"C:\My Tools\py.exe" tests\unit -k "a or b" --out="x y"').words
+    assert words == [r"C:\My Tools\py.exe", r"tests\unit", "-k", "a or b", "--out=x y"]
 
 
 @pytest.mark.parametrize(

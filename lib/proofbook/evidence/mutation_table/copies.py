@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from proofbook.base.errors import InputError
 from proofbook.base.git import git_paths, work_tree
+from proofbook.evidence.mutation_table.node_packages import NODE_MODULES
 
 MAX_PROJECT_FILES = 100_000
 MAX_PROJECT_BYTES = 2_000_000_000
@@ -37,7 +38,7 @@ def project_files(repo: Path) -> list[str]:
 def _known_to_git(repo: Path) -> list[str]:
     if work_tree(repo) is None:
         return []
-    listing = ("ls-files", "-z", "--others", "--exclude-standard")
+    listing = ("ls-files", "-z", "--others", "--exclude-standard", f"--exclude={NODE_MODULES}")
     names = git_paths(repo, *listing, "--cached")
     if not names:
         return []
@@ -59,7 +60,7 @@ def _files_at(repo: Path, name: str) -> Iterator[str]:
         yield name
     elif path.is_dir() and (name == "." or not _is_environment(path)):
         for child in path.iterdir():
-            if child.name not in _NEVER_COPIED:
+            if child.name not in _NEVER_COPIED and child.name != NODE_MODULES:
                 yield from _files_at(repo, child.relative_to(repo).as_posix())
 
 

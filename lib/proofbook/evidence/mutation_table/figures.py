@@ -4,39 +4,32 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from proofbook.base.phrases import counted
 from proofbook.base.rows import ends, remarks, row_canvas
 from proofbook.base.theme import BLUE, GREY, INK, ORANGE, RED, legend_below
+from proofbook.evidence.entries import MAX_DRAWN, rows_to_draw
+from proofbook.evidence.mutation_table.checks import finding
+from proofbook.evidence.mutation_table.junit import short_names
 
-MAX_ROWS = 30
-MAX_TESTS = MAX_ROWS  # So that each mutation that is drawn can have a witness drawn.
+MAX_TESTS = MAX_DRAWN  # So that each mutation that is drawn can have a witness drawn.
 _OUTCOMES = {"survived": RED, "invalid": GREY, "timeout": GREY, "killed": INK}
 
 
-def _worst_rows(frame: pd.DataFrame, rank: pd.Series) -> pd.DataFrame:
-    """At most `MAX_ROWS`, in their own order."""
-    return frame.loc[rank.sort_values(kind="stable").index[:MAX_ROWS]].sort_index().reset_index(drop=True)
-
-
 def mutation_matrix(mutations: pd.DataFrame, witnesses: pd.DataFrame) -> Figure:
-    """Mutations against the tests that they turned red. Test functions of one name share a column."""
+    """Mutations against the tests that they turned red. The cases of a parametrized test share a column."""
     order = {outcome: at for at, outcome in enumerate(_OUTCOMES)}
-    rows = _worst_rows(mutations, mutations["outcome"].map(order) - 1 / (2 + mutations["red"]))
-    functions = witnesses["test"].str.replace(r"(?s)\[.*", "", regex=True).str.replace(".*::", "", regex=True)
+    rows = rows_to_draw(mutations, mutations["outcome"].map(order) - 1 / (2 + mutations["red"]))
+    functions = witnesses["test"].str.replace(r"(?s)(?<=\w)\[.*\]$", "", regex=True)
     pairs = witnesses.assign(test=functions)[witnesses["id"].isin(rows["id"])].drop_duplicates()
     # Each mutation's first witness comes before any second one, so no kill is drawn as an empty row.
     firsts = pairs.groupby("id").cumcount().sort_values(kind="stable").index
     kept = pairs.loc[firsts, "test"].unique()[:MAX_TESTS]
     drawn = pairs[pairs["test"].isin(kept)]
     tests = list(drawn["test"].unique())
-    names = [ends(test.removeprefix("test_"), 31) for test in tests]
+    names = [ends(name.removeprefix("test_"), 31) for name in short_names(tests).values()]
 
-    outcomes = mutations["outcome"].value_counts()
-    survived = outcomes.get("survived", 0)
-    title = f"The tests caught {outcomes.get('killed', 0):,} of {counted(len(mutations), 'mutation')}"
     height = 1.7 + 0.28 * len(rows) + 0.07 * max(map(len, names), default=0)
     figure, axes = row_canvas(
-        title + f"; {survived:,} survived" * bool(survived),
+        finding(mutations),
         [ends(name, 27) for name in rows["id"]],
         height,
         mutation=(len(rows), len(mutations)),

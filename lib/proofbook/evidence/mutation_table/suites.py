@@ -7,20 +7,24 @@ import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Literal
-from xml.etree import ElementTree
 
-from proofbook.base.errors import InputError
-from proofbook.base.files import read_bytes
 from proofbook.base.phrases import printable, shortened
-from proofbook.evidence.commands import Keeper, on_this_interpreter, remove_folder
+from proofbook.evidence.commands import Keeper, remove_folder
+from proofbook.evidence.mutation_table.command_lines import Command, missing_dependency
 from proofbook.evidence.mutation_table.copies import copy_project, import_roots
-
-Result = Literal["passed", "red", "skipped"]
+from proofbook.evidence.mutation_table.junit import Result, read_results
+from proofbook.evidence.mutation_table.node_packages import NODE_MODULES, link_packages, package_links
 
 REPORT_SLOT = "{junit}"
+
+# Where jest-junit, mocha-junit-reporter, Playwright and gotestsum look for the path of their report.
+_REPORT_SETTINGS = (
+    "JEST_JUNIT_OUTPUT_FILE",
+    "MOCHA_FILE",
+    "PLAYWRIGHT_JUNIT_OUTPUT_FILE",
+    "GOTESTSUM_JUNITFILE",
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class SuiteRun:
     code: int | None  # None when it ran out of time
     results: dict[str, Result]
     last_words: str
+    advice: str | None  # when something that the tests need is not installed
 
     @property
     def red(self) -> set[str]:
@@ -36,14 +41,6 @@ class SuiteRun:
     @property
     def ran(self) -> set[str]:
         return {test for test, result in self.results.items() if result != "skipped"}
-
-
-def command_words(command: str | Sequence[str] | None) -> list[str]:
-    try:
-        words = shlex.split(command, posix=os.name == "posix") if isinstance(command, str) else command
-    except ValueError as error:
-        raise InputError(f"command: {error}; give it as a list of arguments") from None
-    return on_this_interpreter(words or ["pytest"])
 
 
 class Suite:
@@ -55,13 +52,13 @@ class Suite:
         repo: Path,
         files: Sequence[str],
         targets: Sequence[str],
-        command: Sequence[str],
+        command: Command,
         seconds: float,
     ) -> None:
         self._keeper, self._repo, self._command, self._seconds = keeper, repo.resolve(), command, seconds
         self._files = set(files)
         self._roots = import_roots(repo, targets)
-        self._test_holder = cache(self._holder)
+        self._packages = package_links(self._repo, files)
         self.original = keeper.scratch / "original"
         copy_project(repo, files, self.original)
 
@@ -75,28 +72,32 @@ class Suite:
                 (copy / name).unlink()  # It may be read-only.
                 (copy / name).write_bytes(content)
                 shutil.copymode(self.original / name, copy / name)
+            link_packages(self._packages, copy)
             (folder / "tmp").mkdir()
             command, options = self._arguments(tests, copy, report)
-            settings = {
-                "PYTHONPATH": os.pathsep.join(self._python_path(copy)),
-                "PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} {shlex.join(options)}",
-                "GIT_CEILING_DIRECTORIES": str(folder),
-                "PWD": str(copy),
-            } | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder / "tmp"))
+            settings = self._settings(folder, copy, report, options)
             ended = self._keeper.run(command, copy, self._seconds, settings, with_errors=True)
-            words = _last_words(ended.output.decode(errors="replace").replace(str(copy), "."))
-            return SuiteRun(ended.code, self._results(report, copy), words)
+            output = ended.output.decode(errors="replace").replace(str(copy), ".")
+            return SuiteRun(
+                ended.code,
+                read_results(report, copy, self._files),
+                _last_words(output),
+                missing_dependency(output, self._command, self._repo) if ended.code else None,
+            )
         finally:
             remove_folder(folder)
 
     def _arguments(self, tests: Sequence[str], copy: Path, report: Path) -> tuple[list[str], list[str]]:
         """The command, and the options that must reach pytest through the environment instead."""
-        program, *rest = (self._in_copy(word, copy) for word in [*self._command, *tests])
+        program, *rest = (self._in_copy(word, copy) for word in [*self._command.words, *tests])
         if os.path.dirname(program) and not (copy / program).exists():  # noqa: PTH120 (Path drops "./")
             # An environment, such as .venv, is not copied.
             program = str(
                 next((at / program for at in (self._repo, Path.cwd()) if (at / program).exists()), program)
             )
+        elif Path(program).name == program:
+            # On Windows this also finds npm.cmd for npm.
+            program = shutil.which(program, path=_search_path(copy)) or program
         command = [program, *(word.replace(REPORT_SLOT, str(report)) for word in rest)]
         if any(REPORT_SLOT in word for word in rest):
             return command, []
@@ -104,6 +105,26 @@ class Suite:
         options = [f"--junitxml={report}", "--maxfail=0", "--tb=line"]
         is_pytest = any(Path(word).name in ("pytest", "pytest.exe") for word in command)
         return (command + options, []) if is_pytest else (command, options)
+
+    def _settings(self, folder: Path, copy: Path, report: Path, options: list[str]) -> dict[str, str]:
+        own = {
+            name: value.replace(REPORT_SLOT, str(report)) for name, value in self._command.settings.items()
+        }
+        inherited = {**os.environ, **own}
+        python_path = [str(copy / root) for root in self._roots] + [
+            self._in_copy(each, copy) for each in inherited.get("PYTHONPATH", "").split(os.pathsep) if each
+        ]
+        return {
+            **dict.fromkeys(_REPORT_SETTINGS, str(report)),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder / "tmp")),
+            "JEST_JUNIT_ADD_FILE_ATTRIBUTE": "true",  # Or tests of one name in two files could not be told apart.
+            "PATH": _search_path(copy),
+            **own,
+            "PYTHONPATH": os.pathsep.join(python_path),
+            "PYTEST_ADDOPTS": f"{inherited.get('PYTEST_ADDOPTS', '')} {shlex.join(options)}",
+            "GIT_CEILING_DIRECTORIES": str(folder),
+            "PWD": str(copy),
+        }
 
     def _in_copy(self, word: str, copy: Path) -> str:
         """An absolute path into the project, as the same path in the copy."""
@@ -116,34 +137,11 @@ class Suite:
                 return str(moved) if Path(str(moved).partition("::")[0]).exists() else word
         return word
 
-    def _python_path(self, copy: Path) -> list[str]:
-        inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-        return [str(copy / root) for root in self._roots] + [self._in_copy(each, copy) for each in inherited]
 
-    def _results(self, report: Path, copy: Path) -> dict[str, Result]:
-        try:
-            cases = ElementTree.fromstring(read_bytes(report)).iter("testcase")
-        except (InputError, ElementTree.ParseError):
-            return {}
-        results: dict[str, Result] = {}
-        for case in cases:
-            name = case.get("name", "").replace(str(copy), ".")
-            test = "::".join(filter(None, [self._test_holder(case.get("classname", "")), name]))
-            marks = {child.tag for child in case}
-            # A test that fails and then errs in its teardown is reported twice.
-            if marks & {"failure", "error"} or results.get(test) == "red":
-                results[test] = "red"
-            elif name:
-                results[test] = "skipped" if "skipped" in marks else "passed"
-        return results
-
-    def _holder(self, classname: str) -> str:
-        """`tests.test_a.TestB` as pytest would be asked for it: `tests/test_a.py::TestB`."""
-        parts = classname.split(".")
-        for count in range(len(parts), 0, -1):
-            if (file := "/".join(parts[:count]) + ".py") in self._files:
-                return "::".join([file, *parts[count:]])
-        return classname
+def _search_path(copy: Path) -> str:
+    """With the project's own tools first, as npm has it."""
+    tools = [folder / NODE_MODULES / ".bin" for folder in (copy, copy.parent)]
+    return os.pathsep.join([*(str(each) for each in tools if each.is_dir()), *os.get_exec_path()])
 
 
 def _last_words(output: str) -> str:

@@ -14,8 +14,9 @@ from proofbook.base.files import read_bytes
 from proofbook.base.phrases import counted, listed
 from proofbook.base.terminal import progress
 from proofbook.evidence.commands import Keeper, check_time_limit
+from proofbook.evidence.mutation_table.command_lines import read_command
 from proofbook.evidence.mutation_table.mutations import Mutation, syntax_error
-from proofbook.evidence.mutation_table.suites import Suite, SuiteRun, command_words
+from proofbook.evidence.mutation_table.suites import Suite, SuiteRun
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -23,6 +24,8 @@ Selection = tuple[str, ...]  # a mutation's `tests`; the whole suite when empty
 Outcome = Literal["killed", "survived", "invalid", "timeout"]
 
 MAX_JOBS = 64
+
+_REPORT_ADVICE = "have it write JUnit XML to {junit}, as an argument or as NAME={junit} before the program"
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Campaign:
+class Trials:
     trials: list[Trial]
     tests: list[str]  # those that ran in an opening control
     flaky: list[str]
@@ -59,24 +62,24 @@ def run_mutations(
     command: str | Sequence[str] | None = None,
     timeout_seconds: float = 300,
     jobs: int = 1,
-) -> Campaign:
+) -> Trials:
     check_time_limit(timeout_seconds)
     if not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"jobs must be from 1 to {MAX_JOBS}")
-    words = command_words(command)
+    parsed = read_command(command)
     with Keeper() as keeper, ThreadPoolExecutor(jobs) as pool:
 
         def each(work: Callable[[A], B], items: Sequence[A], doing: str) -> list[tuple[A, B]]:
             return list(zip(items, progress(pool.map(work, items), doing, len(items)), strict=True))
 
         try:
-            suite = Suite(keeper, repo, files, [one.file for one in mutations], words, timeout_seconds)
-            return _campaign(suite, mutations, each, jobs)
+            suite = Suite(keeper, repo, files, [one.file for one in mutations], parsed, timeout_seconds)
+            return _run_trials(suite, mutations, each, jobs)
         finally:
             keeper.stop()  # Before the pool waits for its threads.
 
 
-def _campaign(suite: Suite, mutations: Sequence[Mutation], each: _Mapper, jobs: int) -> Campaign:
+def _run_trials(suite: Suite, mutations: Sequence[Mutation], each: _Mapper, jobs: int) -> Trials:
     """Each selection of tests has controls of its own, since a test may pass only in company."""
     selections = list(dict.fromkeys(mutation.tests for mutation in mutations))
     controls = dict(each(partial(_opening_controls, suite), selections, "controls"))
@@ -97,9 +100,10 @@ def _campaign(suite: Suite, mutations: Sequence[Mutation], each: _Mapper, jobs: 
 
     # A kill shows that the tests met the copy of its file. Only a survivor needs that proved.
     doubted = sorted({(one.mutation.file, one.mutation.tests) for one in trials if one.outcome == "survived"})
-    met = dict(each(lambda pair: _meets_canary(suite, *pair, flaky), doubted, "canaries"))
+    steady = {tests: runs[0].ran - flaky for tests, runs in controls.items()}
+    met = dict(each(lambda pair: _meets_canary(suite, *pair, steady[pair[1]]), doubted, "canaries"))
     unmet = {name for (name, _), seen in met.items() if not seen}
-    return Campaign(
+    return Trials(
         [_proved(trial, met) for trial in trials],
         sorted({test for runs in controls.values() for test in runs[0].ran}),
         sorted(flaky),
@@ -125,11 +129,14 @@ def _opening_controls(suite: Suite, tests: Selection) -> list[SuiteRun]:
         controls.append(suite.run(tests))
     for control in controls:
         if fault := _control_fault(control):
-            raise InputError(f"the test command failed with no mutation: {fault} ({control.last_words})")
+            advice = control.advice or (_REPORT_ADVICE if control.code == 0 and not control.results else None)
+            cause = f"the test command failed with no mutation: {fault} ({control.last_words})"
+            raise InputError(f"{cause}; {advice}" if advice else cause)
     if red := controls[0].red & controls[-1].red:
+        advice = controls[-1].advice or "fix them, or leave them out with command"
         raise InputError(
             f"the tests are red with no mutation: {listed(sorted(red), 3)} ({controls[-1].last_words}); "
-            "fix them, or leave them out with command"
+            + advice
         )
     return controls
 
@@ -141,7 +148,8 @@ def _flaky(controls: Sequence[SuiteRun]) -> set[str]:
 
 def _any_named(name: str, tests: Iterable[str]) -> bool:
     """A name is a test's whole id or whole parts of it: a function, a class or a file."""
-    pattern = re.compile(rf"(^|::|/){re.escape(name)}($|\[|::)")
+    # Jest and Mocha join a suite's title to the test's with a space.
+    pattern = re.compile(rf"(^|::|/| ){re.escape(name)}($|\[|::)")
     return any(map(pattern.search, tests))
 
 
@@ -200,16 +208,18 @@ def _judged(mutation: Mutation, mutant: _Mutant, flaky: set[str], closing_fault:
     return Trial(mutation, "survived", note=f"only {listed(mutation.tests)} ran" if mutation.tests else "")
 
 
-def _meets_canary(suite: Suite, name: str, tests: Selection, flaky: set[str]) -> bool:
+def _meets_canary(suite: Suite, name: str, tests: Selection, steady: set[str]) -> bool:
     """Puts in the file's place a module that leaves a mark and raises.
 
     The mark shows that the copy was executed, even where the import is wrapped in a `try`.
-    A file that is not Python cannot leave one, so there the tests must notice that it has gone.
+    A file that is not Python cannot leave one, so there a `steady` test must go red or fail to load.
     """
     mark = suite.original.with_name(f"mark-{digest_value([name, tests])}")
     canary = f"open({str(mark)!a}, 'w').close()\nraise RuntimeError('proofbook canary')\n"
     run = suite.run(tests, {name: canary.encode()})
-    return mark.exists() or (not name.endswith(".py") and bool(run.red - flaky or not run.results))
+    return mark.exists() or (
+        not name.endswith(".py") and any(run.results.get(test) != "passed" for test in steady)
+    )
 
 
 def _proved(trial: Trial, met: dict[tuple[str, Selection], bool]) -> Trial:
