@@ -1,4 +1,4 @@
-"""The whole `offset-sweep` command against a bare pyswisseph loop, and shuffles against one evaluation.
+"""The whole `offset-sweep` command against a bare pyswisseph loop.
 
 Usage: rectification_speed.py [BIRTHS.csv]. Without a file of births, 15,567 are invented.
 """
@@ -12,8 +12,6 @@ import swisseph as swe
 
 from proofbook import read_cohort, read_table
 from proofbook.rectification.cohort.cohorts import Cohort
-from proofbook.rectification.scoring.scorers import built_in
-from proofbook.rectification.sealed_holdout import holdout
 from rectification_workloads import invented_births, write_cohort
 from timing import best_seconds, command
 
@@ -54,11 +52,6 @@ def main() -> None:
             print(
                 f"offset-sweep, {label}: {seconds:.1f} s, {bare / seconds:.0f} times as fast, {peak:.0f} MB"
             )
-
-        cohort = read_cohort(write_cohort(folder / "holdout.csv", invented_births(1000), 7))
-        once = best_seconds(lambda: holdout.evaluate(cohort, built_in("dasha"), 10))
-        shuffles = best_seconds(lambda: holdout.shuffled(cohort, built_in("dasha"), 10))
-        print(f"one evaluation {once:.2f} s; 199 shuffles {shuffles:.2f} s, {shuffles / once:.1f} times that")
 
 
 if __name__ == "__main__":

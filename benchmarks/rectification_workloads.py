@@ -8,12 +8,9 @@ import pandas as pd
 from proofbook.rectification.cohort.cohorts import read_cohort
 from proofbook.rectification.cohort.events import DOMAINS
 from proofbook.rectification.cohort_audit import fitness as audit
-from proofbook.rectification.offset_sweep import sweep
-from proofbook.rectification.scoring.scorers import built_in
+from proofbook.rectification.offset_sweep import offset_sweep
 from proofbook.rectification.sealed_holdout import sealed_holdout
 from timing import Workload
-
-OFFSETS = [0, *(sign * each for each in (3, 5, 8, 10, 15, 20, 30) for sign in (-1, 1))]
 
 
 def invented_births(count: int, seed: int = 0) -> pd.DataFrame:
@@ -33,14 +30,16 @@ def invented_births(count: int, seed: int = 0) -> pd.DataFrame:
     )
 
 
-def write_cohort(path: Path, births: pd.DataFrame, events_each: int, seed: int = 0) -> str:
+def with_events(births: pd.DataFrame, events_each: int, seed: int = 0) -> pd.DataFrame:
     """Gives each birth events that have nothing to do with it, at ages from 15 to 65."""
     random = np.random.default_rng(seed)
     rows = births.loc[births.index.repeat(events_each)]
     days = rows["birth_date"].to_numpy("datetime64[D]") + random.integers(15 * 365, 65 * 365, len(rows))
-    rows.assign(event_domain=random.choice(DOMAINS, len(rows)), event_date=days.astype(str)).to_csv(
-        path, index=False
-    )
+    return rows.assign(event_domain=random.choice(DOMAINS, len(rows)), event_date=days.astype(str))
+
+
+def write_cohort(path: Path, births: pd.DataFrame, events_each: int, seed: int = 0) -> str:
+    with_events(births, events_each, seed).to_csv(path, index=False)
     return str(path)
 
 
@@ -51,8 +50,7 @@ def _cohort(cases: int):
 
 
 def _sweep(parameters: dict) -> object:
-    plan = sweep.Plan.of(OFFSETS, [15, 30, 60, 120])
-    return sweep.run_sweep(read_cohort(parameters["cohort"]), built_in("dasha"), plan).summary
+    return offset_sweep(**parameters)
 
 
 def _holdout(parameters: dict) -> object:

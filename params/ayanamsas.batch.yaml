@@ -1,7 +1,6 @@
-# Does the answer depend on the conventions? proofbook batch params/ayanamsas.batch.yaml -p cohort people.csv
+# Does the answer depend on the ayanamsa? proofbook batch params/ayanamsas.batch.yaml -p cohort people.csv
 runs:
   - study: offset-sweep
-    params: {radii: [15, 30]}
+    params: {offsets: [0], radii: [15]}
     grid:
-      ayanamsa: [lahiri, raman, krishnamurti]
-      node: [mean, "true"]
+      ayanamsa: [lahiri, raman, krishnamurti, fagan_bradley, yukteshwar, true_citra]

@@ -2,105 +2,165 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
-import proofbook
-from invented import cohort_rows, planted_rows, save
-from proofbook import InputError, read_cohort
-from proofbook.base.places import EXAMPLES
-from proofbook.rectification.offset_sweep import checks as sweep_findings
-from proofbook.rectification.offset_sweep.sweep import Plan, run_sweep
+import proofbook as pb
+from invented import HEADER, cohort_rows, planted_rows, save
+from proofbook.rectification.cohort.windows import window_minutes
+from proofbook.rectification.offset_sweep import choices
+from proofbook.rectification.offset_sweep.plan import Plan
+from proofbook.rectification.scoring import chance, trials
 from proofbook.rectification.scoring.scorers import built_in
 from support import saved_text, write_files
 
-PLAN = Plan.of([-20, -15, -5, 0, 5, 15, 20], [15, 30])
+GRID = {"offsets": [-20, -15, -5, 0, 5, 15, 20], "radii": [15, 30]}
+ONE_CELL = {"offsets": 0, "radii": 15}
 SMALL = {"offsets": [-20, 0, 5], "radii": [15]}
 
 
-def swept(rows, scorer="dasha", plan=PLAN, seed=0, jobs=1):
-    return run_sweep(read_cohort(save(rows)), built_in(scorer, seed=seed), plan, jobs)
+def swept(rows, scorer="dasha", **settings):
+    return pb.offset_sweep(rows, scorer, **GRID | settings)
 
 
 def test_the_truth_is_in_the_window_up_to_the_radius_and_a_miss_past_it():
-    summary = swept(cohort_rows(12)).summary
-    inside = summary["offset_minutes"].abs() <= summary["radius_minutes"]
-    assert (summary["in_window"] == inside).all()
-    assert (summary["n"] == 12).all()
-    assert (summary.loc[~inside, ["top_1", "top_3", "coverage", "top_1_chance", "coverage_chance"]] == 0).all(
+    sweep = swept(cohort_rows(12)).sweep
+    inside = sweep["offset_minutes"].abs() <= sweep["radius_minutes"]
+    assert (sweep["in_window"] == inside).all()
+    assert (sweep["n"] == 12).all()
+    assert not sweep.loc[~inside, ["top_1", "top_3", "coverage", "top_1_chance", "coverage_chance"]].any(
         axis=None
     )
 
 
-def test_centre_is_perfect_at_offset_zero_and_nowhere_else():
+@pytest.mark.parametrize("step", [1, 4])
+def test_every_trial_is_what_its_window_gives_alone_with_every_tie_broken(step):
+    result = swept(cohort_rows(15, events=1), step_minutes=step)
+    cohort = result.cohort
+    for (offset, radius), found in result.trials.groupby(["offset_minutes", "radius_minutes"]):
+        minutes = window_minutes(offset, radius, step)
+        windows = cohort.births.at(minutes)
+        scores = built_in("dasha").on(windows, cohort.ids)(cohort.events).scores
+        order = trials.Order.of(scores, trials.tie_breaks("proofbook", cohort.ids, windows))
+        alone = trials.measure(order, minutes[:, None])
+        for name in ("rank", *trials.MEASURES):
+            assert found[name].fillna(0).tolist() == alone[name].tolist()
+
+
+def test_centre_is_perfect_at_offset_zero_and_keeps_no_case():
     result = swept(cohort_rows(12), "centre")
-    assert (result.summary["top_1"] == (result.summary["offset_minutes"] == 0)).all()
-    assert result.trials.empty
+    assert (result.sweep["top_1"] == (result.sweep["offset_minutes"] == 0)).all()
+    assert (len(result.trials), len(result.cases)) == (0, 0)
 
 
-@pytest.mark.parametrize(
-    ("scorer", "status"), [("dasha", "pass"), ("centre", "open"), ("round", "open"), ("random", "open")]
-)
-def test_a_planted_signal_is_above_chance_and_no_control_is(scorer, status):
-    assert sweep_findings.above_chance(swept(planted_rows(30), scorer)).status == status
-
-
-def test_round_beats_chance_on_rounded_times_and_is_still_not_above_it():
-    result = swept(cohort_rows(40, round_to=30), "round")
-    assert result.at(PLAN.home)["top_1_low"] > result.at(PLAN.home)["top_1_chance"]
-    assert sweep_findings.above_chance(result).status == "open"
-
-
-def test_the_examples_verdict_does_not_hang_on_the_draw_of_strangers():
-    cohort = read_cohort(EXAMPLES / "rectification" / "cohort.csv")
-    assert (
-        len(
-            {
-                sweep_findings.above_chance(run_sweep(cohort, built_in("dasha", seed=seed), PLAN)).status
-                for seed in range(8)
-            }
-        )
-        == 1
+@pytest.mark.parametrize("scorer", ["dasha", "centre", "round", "random"])
+def test_a_planted_signal_is_above_chance_and_no_control_is(analyse, scorer):
+    study = analyse(
+        "offset-sweep", cohort=str(save(planted_rows(20))), scorer=scorer, offsets=[0], radii=[15]
     )
+    check = study.checks["above_chance"]
+    assert (check.status, check.p) == (("pass", 0.001) if scorer == "dasha" else ("open", 1))
+    assert ("cases" in study.by_case) == (scorer == "dasha")
+    assert study.metrics["mae_minutes"]["better"] == "lower"
 
 
-def test_under_ten_cases_is_open_and_no_window_with_the_truth_is_nothing_to_check():
-    assert sweep_findings.above_chance(swept(planted_rows(9))).status == "open"
-    assert sweep_findings.above_chance(swept(cohort_rows(12), plan=Plan.of([40], [15]))).status == "n/a"
+def test_round_beats_guessing_on_rounded_times_and_is_still_not_above_chance():
+    result = swept(cohort_rows(40, round_to=30), "round")
+    assert result.reference["top_1_low"] > result.reference["top_1_chance"]
+    assert result.test.p == 1
 
 
-def test_round_is_left_out_where_its_mean_would_give_a_minute_away():
+@pytest.mark.parametrize("grid", [GRID, ONE_CELL, {"offsets": 40, "radii": 15}])
+def test_the_test_of_chance_is_the_holdouts_whatever_is_swept(grid):
+    result = pb.offset_sweep(cohort_rows(12), **grid)
+    alone = chance.permutation_test(result.cohort, result.scorer, 15, shuffles=999)
+    assert result.test.p == alone.p
+    assert result.cases["effect"].tolist() == pytest.approx(alone.effects.tolist(), abs=1e-8)
+
+
+def test_round_is_left_out_or_refused_where_its_mean_would_give_a_minute_away():
     assert set(swept(cohort_rows(2)).controls["scorer"]) == {"dasha", "centre", "random"}
+    with pytest.raises(pb.InputError, match="would show a birth minute"):
+        swept(cohort_rows(2), "round")
 
 
 def test_row_order_and_processes_change_nothing():
-    rows, plan = cohort_rows(130, events=2), Plan.of([0], [15, 700])
-    pd.testing.assert_frame_equal(swept(rows, plan=plan).trials, swept(rows[::-1], plan=plan, jobs=2).trials)
+    rows, grid = cohort_rows(130, events=2), {"offsets": 0, "radii": [15, 700]}
+    one, two = swept(rows, **grid), swept(save(rows[::-1]), **grid, jobs=2)
+    pd.testing.assert_frame_equal(one.trials, two.trials)
+    pd.testing.assert_frame_equal(one.cases, two.cases)
 
 
 def test_reporting_errors_weight_the_offsets():
     Path("errors.csv").write_text("Error;Count\n0;5\n4;3\n-45;2\n", encoding="utf-8")
-    table = sweep_findings.weighted(
-        swept(cohort_rows(6), "centre"), sweep_findings.read_errors(Path("errors.csv"))
-    )
-    assert table[["in_window", "top_1"]].to_numpy().ravel() == pytest.approx([0.8, 0.5, 0.8, 0.5])
+    frame = pd.DataFrame({"error_minutes": [0, 4, -45], "weight": [5, 3, 2]})
+    for errors in ("errors.csv", frame):
+        table = swept(cohort_rows(6), "centre", error_distribution=errors).weighted
+        assert table[["in_window", "top_1"]].to_numpy().ravel() == pytest.approx([0.8, 0.5, 0.8, 0.5])
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"),
+    ("settings", "cause"),
     [
-        (([0], [15], 20), "not swept"),
-        (([], [15]), "1 to 2,000 cells"),
-        (([0], [721]), "1 to 720"),
-        (([0], [5], None, 0), "step_minutes"),
+        ({"production_radius": 20}, "not swept"),
+        ({"offsets": []}, "1 to 2,000 cells"),
+        ({"offsets": [2.5]}, "offsets takes whole numbers"),
+        ({"radii": "15"}, "radii takes whole numbers"),
+        ({"radii": 721}, "1 to 720"),
+        ({"step_minutes": 0}, "step_minutes"),
+        ({"shuffles": -1}, "shuffles must be"),
+        ({"events_per_case": 0}, "1 or more"),
+        ({"event_error_days": 10**9}, "at most"),
+        ({"domains": "carrer"}, "did you mean 'career'"),
+        ({"domains": []}, "is empty"),
+        ({"scorer": "centre", "events_per_case": 2}, "reads no events"),
+        ({"scorer_options": {"transits": 0}}, "did you mean 'transit'"),
+        ({"scorer_options": {"transit": "none"}}, "must be a number"),
+        ({"offsets": 20, "error_distribution": pd.DataFrame({"error": [0]})}, "add one to offsets"),
     ],
 )
-def test_a_plan_that_cannot_be_swept_is_refused(arguments, cause):
-    with pytest.raises(InputError, match=cause):
-        _ = Plan.of(*arguments).windows
+def test_what_cannot_be_swept_is_refused(settings, cause):
+    with pytest.raises(pb.InputError, match=cause):
+        swept(cohort_rows(6), **settings)
 
 
-def test_replaying_published_scores_gives_the_published_figures(run, shared_data):
+def test_events_are_filtered_and_thinned_and_the_scope_says_so():
+    rows = cohort_rows(10, events=8)
+    filtered = swept(rows, **ONE_CELL, domains=["career", "family"], events_per_case=2)
+    kept = rows["event_domain"].isin(["career", "family"]).groupby(rows["case_id"]).sum()
+    assert filtered.cases["events"].tolist() == kept.clip(upper=2).tolist()
+    assert (filtered.scope["domains"], filtered.scope["events_per_case"]) == (["career", "family"], 2)
+    pd.testing.assert_frame_equal(swept(rows, events_per_case=8).trials, swept(rows).trials)
+
+
+def test_a_planted_effect_fades_with_fewer_and_vaguer_events():
+    rows = planted_rows(30)
+    whole, fewer, vaguer = (
+        swept(rows, **ONE_CELL, **settings).test.effect
+        for settings in ({}, {"events_per_case": 1}, {"event_error_days": 7300})
+    )
+    assert max(fewer.value, vaguer.value) < whole.low
+
+
+def test_a_scorers_own_domain_reaches_it():
+    source = (
+        "def score(r):\n    assert r.events[0].domain == 'bereavement'\n    return range(len(r.candidates))\n"
+    )
+    cohort = f"{HEADER}x,1961-03-14,09:42,+01:00,48.85,2.35,bereavement,2020\n"
+    write_files(".", {"own.py": f"{source}score.domains = ['bereavement']\n", "one.csv": cohort})
+    assert pb.offset_sweep("one.csv", "own.py:score", **ONE_CELL).cases["rank"].tolist() == [16]
+
+
+@pytest.mark.parametrize(("radius", "step"), [(1, 1), (15, 1), (15, 4), (120, 1)])
+def test_choosing_each_candidate_once_fills_every_part_of_a_window_evenly(radius, step):
+    plan = Plan.of(0, radius, step=step)
+    each_once = np.arange(len(plan.all_minutes))[None]
+    assert choices.by_position(plan, each_once)["share"].tolist() == pytest.approx([0.05] * 20)
+    assert choices.by_zone(plan, each_once)["share"].tolist() == pytest.approx([0.1, 0.1])
+
+
+def test_replaying_published_scores_gives_the_published_figures(shared_data):
     replay = f"""
 import pandas as pd
 TABLE = pd.read_csv({str(shared_data / "holdout-v3-scores.csv")!r}).set_index(["latitude", "candidate_utc"])
@@ -108,14 +168,9 @@ def score(request):
     return [TABLE.loc[(request.latitude, str(each)), "score"] for each in request.candidates]
 """
     write_files(".", {"replay.py": replay})
-    done = run(
-        "offset-sweep",
-        cohort=shared_data / "holdout-v3.json",
-        scorer="replay.py:score",
-        offsets=[0],
-        radii=[10],
-    )
-    row = done.table("sweep").iloc[0]
+    row = pb.offset_sweep(
+        shared_data / "holdout-v3.json", "replay.py:score", offsets=0, radii=10, shuffles=0
+    ).reference
     names = ["top_1_tied", "top_3_tied", "mae_minutes"]
     assert row[[*names, "top_1", "top_3"]].tolist() == pytest.approx([0.15, 0.25, 6.95, 0, 0.05])
     assert row[[f"{name}_chance" for name in names]].tolist() == pytest.approx(
@@ -123,14 +178,16 @@ def score(request):
     )
 
 
-def test_the_example_leaves_every_table_and_says_what_it_is(run):
-    done = run("offset-sweep")
-    assert (len(done.table("sweep")), len(done.table("trials"))) == (60, 45 * 60)
-    assert "sensitivity, not an accuracy" in done.headline
-    assert "model, are unverified" in done.report.read_text(encoding="utf-8")
-    assert re.search(
-        r"\| 15 \| 0.00 / 0.00 / 0.00 \|", (done.folder / "report.md").read_text(encoding="utf-8")
+def test_the_example_has_a_row_for_each_case_and_says_what_it_is(analyse):
+    study = analyse("offset-sweep")
+    assert [len(study.tables[name]) for name in ("sweep", "cases", "trials")] == [60, 45, 45 * 60]
+    assert "s23" in study.tables["cases"]["case_id"].tolist()
+    assert (
+        f"worse than guessing in {study.tables['by_radius']['offsets_worse'].sum()} of 60" in study.headline
     )
+    assert "loses the truth once a reported time is over 15 minutes off" in study.headline
+    assert "sensitivity, not an accuracy" in study.headline
+    assert {"ayanamsa", "node", "production_radius", "step_minutes", "cohort"} <= study.scopes.keys()
 
 
 CHATTY = """
@@ -144,7 +201,7 @@ def score(request):
 """
 
 
-@pytest.mark.parametrize(("raises", "jobs"), [("", 1), ("", 2), ("1", 1)])
+@pytest.mark.parametrize(("raises", "jobs"), [("", 2), ("1", 1)])
 def test_no_output_holds_a_birth_though_the_scorer_prints_or_raises(cli, tmp_path, monkeypatch, raises, jobs):
     rows = cohort_rows(6, events=4)
     write_files(tmp_path / "theirs", {"chatty.py": CHATTY})
@@ -176,33 +233,20 @@ def test_no_output_holds_a_birth_though_the_scorer_prints_or_raises(cli, tmp_pat
         assert not re.search(rf"(?<![T:\d])({'|'.join(rows['birth_time'])})", text), name
 
 
-def test_a_failed_run_says_why_and_leaves_the_last_good_one(cli):
-    good = save(cohort_rows(3))
-    proofbook.run("offset-sweep", SMALL | {"cohort": good}, out="kept")
-    before = saved_text("kept")
-    twice = cohort_rows(1).assign(
-        birth_date="1995-10-29", birth_time="01:30", timezone="America/New_York", event_date="2020"
-    )
-    write_files(".", {"bad.py": "def score(request):\n    raise KeyError('x')\n"})
-    for arguments, cause in [
-        (["radi", "[5]"], "did you mean 'radii'"),
-        (["cohort", "nowhere.csv"], "no such file or folder: nowhere.csv"),
-        (["cohort", save(twice, "twice.csv")], "happens twice"),
-        (["scorer", "bad.py:score"], "raised KeyError on case s01"),
-    ]:
-        done = cli("run", "offset-sweep", "--out", "kept", "-p", *arguments)
-        assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (1, True, False), (
-            done.stderr
-        )
-        assert len(done.stderr.splitlines()) <= 3
-    assert saved_text("kept") == before
-
-
 def test_inspect_case_shows_each_minute_and_each_events_effect():
-    cohort = read_cohort(save(cohort_rows(3)))
-    seen = proofbook.inspect_case(cohort, "c0001", offset=5, radius=10)
+    result = swept(cohort_rows(3), offsets=5, radii=10)
+    seen = pb.inspect_case(result.cohort, "c0001", result.scorer, offset=5, radius=10)
     assert seen.scores["minute"].tolist() == list(range(-5, 16))
     at_truth = seen.scores.set_index("minute").loc[0]
     assert seen.events["effect_on_truth"].sum() == pytest.approx(at_truth["score"])
-    assert at_truth["rank"] == run_sweep(cohort, built_in("dasha"), Plan.of([5], [10])).trials["rank"][1]
+    assert at_truth["rank"] == result.cases["rank"][1]
     assert seen.figure.axes[0].lines[0].get_ydata().tolist() == seen.scores["score"].tolist()
+
+
+def test_inspect_case_never_asks_a_scorer_about_no_events():
+    write_files(
+        ".", {"needy.py": "def score(r):\n    assert r.events\n    return range(len(r.candidates))\n"}
+    )
+    seen = pb.inspect_case(cohort_rows(1, events=1), "c0000", "needy.py:score")
+    assert seen.scores["score"].tolist() == list(range(31))
+    assert seen.events["effect_on_truth"].tolist() == [15]

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -97,6 +98,18 @@ def test_fast_path_is_within_two_arc_seconds_of_direct_calls(instant, latitude, 
     assert apart(sky.longitudes(window)[:, 0, chosen].T, expected).max() < 2 * ARC_SECOND
 
 
+@pytest.mark.parametrize("mode", [(swe.SIDM_RAMAN,), (swe.SIDM_USER, 2415020.0, 22.3)])
+@pytest.mark.parametrize("is_shared", [False, True], ids=["own to each thread", "shared between threads"])
+def test_the_callers_sidereal_mode_is_left_as_it_was(mode, is_shared, monkeypatch):
+    if is_shared:
+        monkeypatch.setattr(ThreadPoolExecutor, "submit", lambda _, work: SimpleNamespace(result=work))
+    swe.set_sid_mode(*mode)
+    before = swe.get_ayanamsa_ut(2440000)
+    Sky().longitudes(windows([0], [0.0], [0.0], 5))
+    Sky().transit_signs(np.arange(3))
+    assert swe.get_ayanamsa_ut(2440000) == pytest.approx(before, abs=1e-6 if is_shared else 0, rel=0)
+
+
 def test_transit_signs_match_direct_calls():
     days = np.arange(-3000, 3000)
     expected = np.array([direct(day * 86400 + 43200, 0, 0, Sky()) for day in days.tolist()])[:, [5, 7]] // 30
@@ -146,7 +159,7 @@ def test_candidates_step_in_utc_across_a_change_of_clocks():
     assert candidates.tolist() == list(range(seconds("1995-04-02T06:50"), seconds("1995-04-02T07:21"), 60))
 
 
-def plain_score(chart, instant, event_date, domain):
+def plain_score(chart, instant, event_date, domain, weights):
     """The documented rule for one event, word for word, in exact fractions."""
     houses, divisions = {
         "education": ([4, 5, 9], [24]),
@@ -164,31 +177,57 @@ def plain_score(chart, instant, event_date, domain):
     rulers += [POINTS.index(each) for each in ("venus", "mars", "jupiter", "saturn", "saturn", "jupiter")]
     lords = vedic.running_lords(vedic.cycle_years(chart[2]) + (noon - instant) / 86400 / 365.256364)
     total = Fraction(0)
-    for lord, weight in zip(lords, map(Fraction, ("2", "1.5", "0.75")), strict=True):
-        total += weight * (signs[lord] in wanted) + weight * (lord in [rulers[sign] for sign in wanted])
+    for lord, weight in zip(lords, [weights[level] for level in list(DOCUMENTED)[:3]], strict=True):
+        total += weight * weights["occupies"] * (signs[lord] in wanted)
+        total += weight * weights["rules"] * (lord in [rulers[sign] for sign in wanted])
         for division in divisions:
             there = vedic.divisional_signs(division)[vedic.sectors(chart)]
-            total += weight / 2 / len(divisions) * ((there[lord] - there[0]) % 12 + 1 in houses)
+            total += (
+                weight
+                * weights["divisional"]
+                / len(divisions)
+                * ((there[lord] - there[0]) % 12 + 1 in houses)
+            )
     if len(event_date) > 4:
         transits = direct(noon, 0, 0, Sky())
-        total += Fraction(sum(transits[point] // 30 in wanted for point in (5, 7)), 4)
+        total += weights["transit"] * sum(transits[point] // 30 in wanted for point in (5, 7))
     mean = np.mean([vedic.sarvashtakavarga(signs, (house,)) for house in houses])
-    total += Fraction("0.2") if mean >= 32 else Fraction("-0.1") if mean <= 24 else 0
-    return total * Fraction({10: "1", 7: "0.8", 4: "0.5"}[len(event_date)])
+    total += weights["strong_houses"] if mean >= 32 else weights["weak_houses"] if mean <= 24 else 0
+    return total * {10: 1, 7: weights["month_precision"], 4: weights["year_precision"]}[len(event_date)]
 
 
-def test_dasha_equals_its_rule_worked_one_chart_at_a_time():
+DOCUMENTED = {
+    "mahadasha": 2,
+    "antardasha": 1.5,
+    "pratyantardasha": 0.75,
+    "occupies": 1,
+    "rules": 1,
+    "divisional": 0.5,
+    "transit": 0.25,
+    "strong_houses": 0.2,
+    "weak_houses": -0.1,
+    "month_precision": 0.8,
+    "year_precision": 0.5,
+}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, dict(zip(DOCUMENTED, [99.999, 0, -0.7, 1.3, 2.001, 0.333, 5, 0.07, 3, 0.9, 0.001], strict=True))],
+)
+def test_dasha_equals_its_rule_worked_one_chart_at_a_time(options):
+    weights = {name: Fraction(str(value)) for name, value in (DOCUMENTED | options).items()}
     rows = cohort_rows(25, events=6)
     rows["event_date"] = [text[: (10, 7, 4)[row % 3]] for row, text in enumerate(rows["event_date"])]
     cohort = read_cohort(save(rows))
     window = cohort.births.at(np.arange(-60, 61, 15))
-    scores = built_in("dasha").on(window, cohort.ids)(cohort.events).scores
+    scores = built_in("dasha", options=options).on(window, cohort.ids)(cohort.events).scores
     for case, instants, found in zip(cohort.cases, window.candidates.tolist(), scores, strict=True):
         charts = [
             np.array(direct(each, case.birth.latitude, case.birth.longitude, Sky())) for each in instants
         ]
         exact = [
-            sum(plain_score(*at, *event[:2]) for event in case.events)
+            sum(plain_score(*at, *event[:2], weights) for event in case.events)
             for at in zip(charts, instants, strict=True)
         ]
         assert found.tolist() == list(map(float, exact))

@@ -2,15 +2,15 @@ import hashlib
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from invented import cohort_rows, save
-from proofbook import InputError, read_cohort
-from proofbook.rectification.offset_sweep.sweep import Plan, run_sweep
+from proofbook import InputError, offset_sweep, read_cohort
 from proofbook.rectification.scoring.scorers import load_scorer
 from support import commit, write_files
 
-PLAN = Plan.of([-5, 0, 5], [10, 20])
+GRID = {"offsets": [-5, 0, 5], "radii": [10, 20], "shuffles": 0}
 REPOSITORY = {
     "weights.json": '{"tilt": 1}',
     "shared/tilt.py": """
@@ -36,7 +36,7 @@ def cohort():
 
 
 def load(cohort, spec, **options):
-    return load_scorer(spec, cohort, PLAN.windows[PLAN.home], **options)
+    return load_scorer(spec, cohort, np.arange(-10, 11), **options)
 
 
 def scorer_of(cohort, body, after=""):
@@ -60,10 +60,10 @@ def test_the_hash_covers_what_is_imported_or_read_by_the_published_recipe(cohort
 
 def test_loading_again_sees_an_edit_to_an_imported_module(cohort):
     commit("theirs", REPOSITORY)
-    before = run_sweep(cohort, load(cohort, "theirs/src/mine.py:score"), PLAN)
+    before = offset_sweep(cohort, load(cohort, "theirs/src/mine.py:score"), **GRID)
     write_files("theirs", {"src/beside.py": "SIGN =-1\n"})
-    after = run_sweep(cohort, load(cohort, "theirs/src/mine.py:score"), PLAN)
-    assert (before.summary["mae_minutes"][0], after.summary["mae_minutes"][0]) == (5, 15)
+    after = offset_sweep(cohort, load(cohort, "theirs/src/mine.py:score"), **GRID)
+    assert (before.sweep["mae_minutes"][0], after.sweep["mae_minutes"][0]) == (5, 15)
     assert before.scorer.implementation.digest != after.scorer.implementation.digest
 
 
@@ -75,7 +75,7 @@ def test_a_file_first_read_after_the_first_window_leaves_the_check_open(cohort, 
         "n > 21 and open('own/late.txt').close(); open('own/log.txt', 'a').close(); return np.zeros(n)",
     )
     assert scorer.hash_check().status == "pass"
-    run_sweep(cohort, scorer, PLAN, jobs)
+    offset_sweep(cohort, scorer, **GRID, jobs=jobs)
     assert (scorer.hash_check().status, [path.name for path in scorer.strays]) == ("open", ["late.txt"])
 
 
@@ -108,9 +108,9 @@ def test_a_request_holds_the_documented_fields_and_nothing_that_names_the_case(c
 
 def test_a_pointwise_scorer_gives_the_same_sweep_in_fewer_calls(cohort):
     body = "open('calls', 'a').write('.'); return request.candidates.astype(int) * len(request.events[0].domain) % 17"
-    plain = run_sweep(cohort, scorer_of(cohort, body), PLAN)
+    plain = offset_sweep(cohort, scorer_of(cohort, body), **GRID)
     calls = len(Path("calls").read_bytes())
-    sliced = run_sweep(cohort, scorer_of(cohort, body, "score.pointwise = True"), PLAN)
+    sliced = offset_sweep(cohort, scorer_of(cohort, body, "score.pointwise = True"), **GRID)
     assert plain.trials.equals(sliced.trials)
     assert len(Path("calls").read_bytes()) - calls < calls * 0.6
 
@@ -118,7 +118,7 @@ def test_a_pointwise_scorer_gives_the_same_sweep_in_fewer_calls(cohort):
 def test_a_false_claim_to_be_pointwise_is_refused(cohort):
     scorer = scorer_of(cohort, "return -abs(np.arange(n) - n // 2)", "score.pointwise = True")
     with pytest.raises(InputError, match="says that it is pointwise, but case c0000"):
-        run_sweep(cohort, scorer, PLAN)
+        offset_sweep(cohort, scorer, **GRID)
 
 
 @pytest.mark.parametrize(
@@ -128,15 +128,15 @@ def test_a_scorers_own_interval_replaces_the_span(cohort, interval, coverage, ch
     scorer = scorer_of(
         cohort, f"return {{'scores': np.arange(n), 'interval': {interval}}}", "score.pointwise = True"
     )
-    result = run_sweep(cohort, scorer, PLAN)
-    assert result.own_interval
-    assert result.at(PLAN.home)[["coverage", "coverage_chance"]].tolist() == pytest.approx([coverage, chance])
+    result = offset_sweep(cohort, scorer, **GRID)
+    assert result.scope["interval_rule"] == "the scorer's"
+    assert result.reference[["coverage", "coverage_chance"]].tolist() == pytest.approx([coverage, chance])
 
 
 def test_events_in_other_domains_are_left_out_and_counted(cohort):
     body = "assert all(event.domain == 'career' for event in request.events); return np.zeros(n)"
     scorer = scorer_of(cohort, body, "score.domains = ['career']; score.scope = {'ayanamsa': 'raman'}")
-    run_sweep(cohort, scorer, PLAN)
+    offset_sweep(cohort, scorer, **GRID)
     others = sum(event.domain != "career" for case in cohort.cases for event in case.events)
     assert f"does not know: {others} events" in cohort.description(scorer.domains)
     assert scorer.scope == {"ayanamsa": "raman", "node": "not declared", "ephemeris": "not declared"}

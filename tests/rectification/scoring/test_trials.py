@@ -29,6 +29,7 @@ def plainly(scores, minutes):
     top = [at for at in range(size) if not higher[at]]
     return {
         "rank": held * (order.index(truth) + 1),
+        "choice": order[0],
         "in_window": held,
         "top_1": held and order[0] == truth,
         "top_3": held and truth in order[:3],

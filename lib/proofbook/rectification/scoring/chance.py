@@ -7,7 +7,7 @@ for the middle, the edges or round minutes is the same under every shuffle, so i
 
 import hmac
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import permutations
 from math import factorial
@@ -37,15 +37,27 @@ MAX_SHUFFLES = 100_000
 _PAIRINGS = 2_500
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PermutationTest:
     """The truth's mean percentile with each case's own events, and under each shuffle of them."""
 
-    cases: int
     observed: float  # from 0 to 1
     shuffles: Floats
-    effect: Interval  # own events less other people's, in percentile points, with its 95% interval
+    effects: Floats  # for each case: own events less other people's, in percentile points
     detectable: float  # the smallest effect that this cohort would show four times in five
+
+    @classmethod
+    def skipped(cls, cases: int) -> "PermutationTest":
+        return cls(np.nan, np.empty(0), np.full(cases, np.nan), np.nan)
+
+    @property
+    def cases(self) -> int:
+        return len(self.effects)
+
+    @property
+    def effect(self) -> Interval:
+        """The mean over cases, with its 95% interval."""
+        return t_interval(self.effects)
 
     @property
     def p(self) -> float:
@@ -98,7 +110,7 @@ class Design:
     minutes: Whole
     offsets: Whole
     order: Indices  # the cases, block by block
-    sizes: Indices  # of each block
+    sizes: Indices  # of each block, ascending
     seed: int
 
     @classmethod
@@ -108,6 +120,11 @@ class Design:
         sizes = (count + np.arange(blocks)) // blocks
         order = np.random.default_rng(seed).permutation(count)
         return cls(cohort, events, minutes, placed_offsets(cohort, minutes, seed), order, sizes, seed)
+
+    @property
+    def scores_each(self) -> int:
+        """The most scores that one case needs."""
+        return len(self.minutes) * int(self.sizes.max())
 
     def parts(self, batches: Iterable[Indices]) -> Iterable[Pairings]:
         """The pairings of each batch of cases."""
@@ -128,6 +145,8 @@ class Design:
 
     def test(self, percentiles: Floats, shuffles: int) -> PermutationTest:
         """From the percentiles of every part, end to end."""
+        if not shuffles:
+            return PermutationTest.skipped(len(self.order))
         sizes = self.sizes.repeat(self.sizes)
         by_case = sizes[np.argsort(self.order)]
         starts = (by_case.cumsum() - by_case)[self.order]
@@ -135,7 +154,8 @@ class Design:
             percentiles[starts[sizes == size, None] + np.arange(size)].reshape(-1, size, size)
             for size in np.unique(sizes)
         ]
-        return within_blocks(blocks, shuffles, np.random.default_rng([self.seed, 1]))
+        test = within_blocks(blocks, shuffles, np.random.default_rng([self.seed, 1]))
+        return replace(test, effects=test.effects[np.argsort(self.order)])
 
 
 def placed_offsets(cohort: "Cohort", minutes: Whole, seed: int) -> Whole:
@@ -152,16 +172,21 @@ def check_shuffles(shuffles: int, cases: int) -> None:
 
 
 def permutation_test(
-    cohort: "Cohort", scorer: "Scorer", radius: int, step: int = 1, shuffles: int = 199, jobs: int = 1
+    cohort: "Cohort",
+    scorer: "Scorer",
+    radius: int,
+    step: int = 1,
+    shuffles: int = 199,
+    jobs: int | None = None,
 ) -> PermutationTest:
     check_shuffles(shuffles, len(cohort))
     if not shuffles:
-        return PermutationTest(len(cohort), np.nan, np.empty(0), Interval(np.nan, np.nan, np.nan), np.nan)
+        return PermutationTest.skipped(len(cohort))
     minutes = window_minutes(0, radius, step)
     design = Design.of(cohort, cohort.events.within(scorer.domains), minutes, scorer.seed)
-    batches = scorer.batches(len(cohort), len(minutes) * int(design.sizes.max()))
+    batches = scorer.batches(len(cohort), design.scores_each)
     scored = scorer.map(_percentiles, design.parts(batches), len(batches), jobs)
-    return design.test(np.concatenate(list(scored)), shuffles)
+    return design.test(np.concatenate(scored), shuffles)
 
 
 def _percentiles(scorer: "Scorer", part: Pairings) -> Floats:
@@ -183,8 +208,8 @@ def within_blocks(blocks: list[Floats], shuffles: int, random: np.random.Generat
         variance += (left**2).sum() / others  # of their total over all shuffles (Hoeffding 1951)
     spread = round(variance**0.5 / count, 9)
     detectable = (NormalDist().inv_cdf(1 - SIGNIFICANCE) + NormalDist().inv_cdf(POWER)) * spread
-    effect = t_interval(np.concatenate(lifts) if spread else np.zeros(count))
-    return PermutationTest(count, float(observed), np.asarray(shuffled), effect, float(detectable))
+    effects = np.concatenate(lifts) if spread else np.zeros(count)
+    return PermutationTest(float(observed), np.asarray(shuffled), effects, float(detectable))
 
 
 def _shuffled_totals(shuffles: int, random: np.random.Generator, blocks: Floats) -> Floats:

@@ -122,12 +122,19 @@ class Charts(NamedTuple):
             self.sectors.take(chosen, -1), self.signs.take(chosen, -1), self.cycle_in_1970.take(chosen, -1)
         )
 
+    def by_case(self, chosen: Indices) -> "Charts":
+        """With a row of `chosen` candidates for each case."""
+        flat = chosen + np.arange(len(chosen))[:, None] * self.signs.shape[-1]
+        return Charts(*(each.reshape(*each.shape[:-2], -1).take(flat, -1) for each in self))
+
 
 def cast(windows: Windows, sky: Sky) -> Charts:
-    degrees = sky.longitudes(windows)
-    sectors = vedic.sectors(degrees)
-    cycle = vedic.cycle_in_1970(degrees[POINTS.index("moon")], windows.candidates)
-    return Charts(sectors, (sectors // vedic.SECTORS_PER_SIGN).astype(np.int8), cycle)
+    parts = [
+        (vedic.sectors(each), each[POINTS.index("moon")].copy()) for each in sky.longitudes_in_turn(windows)
+    ]
+    sectors, moon = (np.concatenate(each, axis=-2) for each in zip(*parts, strict=True))
+    signs = (sectors // vedic.SECTORS_PER_SIGN).astype(np.int8)
+    return Charts(sectors, signs, vedic.cycle_in_1970(moon, windows.candidates))
 
 
 def score(

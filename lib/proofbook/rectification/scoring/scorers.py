@@ -180,6 +180,14 @@ class Scoring:
     def _charts(self) -> dasha.Charts:
         return dasha.cast(self.windows, self.scorer.sky)
 
+    def moved_to(self, windows: Windows) -> "Scoring":
+        """On other windows of the same cases. Charts that were cast already are not cast again."""
+        moved = replace(self, windows=windows)
+        steps = windows.candidates - self.windows.start[:, None]
+        if "_charts" in vars(self) and np.isin(steps, self.windows.steps).all():
+            vars(moved)["_charts"] = self._charts.by_case(np.searchsorted(self.windows.steps, steps))
+        return moved
+
     def __call__(self, events: Events, rows: Indices | None = None, only: Indices | None = None) -> Answers:
         """An answer for each set of events, on its window in `rows` (by default, set `i` on window `i`).
 

@@ -5,9 +5,12 @@ Chebyshev nodes and interpolated. The ascendant is not: in polar latitudes it ju
 out at every candidate from the interpolated quantities.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import swisseph as swe
@@ -25,10 +28,15 @@ _PLANETS = (swe.SUN, swe.MOON, swe.MARS, swe.MERCURY, swe.JUPITER, swe.VENUS, sw
 # Nutation cancels between a longitude and the ayanamsa, and leaving it out of both saves a third of the time.
 _FLAGS = swe.FLG_MOSEPH | swe.FLG_NONUT
 _UNIX_EPOCH_JD = 2_440_587.5
+_J2000 = 2_451_545.0
 _DAY = 86_400
+_DEGREES_A_DAY = {swe.JUPITER: 0.25, swe.SATURN: 0.14}  # more than either ever moves
+_CHARTS_AT_ONCE = 6_000
 _SEGMENT_SECONDS = 5 * 3600
 _CHEBYSHEV_NODES = chebyshev.chebpts1(4)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_CHEBYSHEV_NODES, 3))
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -43,47 +51,66 @@ class Sky:
 
     def longitudes(self, windows: Windows) -> Floats:
         """Degrees from 0 up to 360, by point, case and candidate."""
-        self._select()
-        degrees = np.empty((len(POINTS), len(windows), len(windows.steps)))
-        for segment in _segments(windows.steps):
-            smooth = self._interpolated(windows.start, windows.steps[segment])
-            sidereal_time, obliquity, ayanamsa = smooth[-3:]
-            local_time = sidereal_time + windows.longitude[:, None]
-            degrees[0, :, segment] = _ascendant(local_time, obliquity, windows.latitude[:, None]) - ayanamsa
-            degrees[1:-1, :, segment] = smooth[:-3]
-        degrees[-1] = degrees[-2] + 180
-        degrees -= 360 * np.floor(degrees / 360)  # Several times faster than `%`.
-        return degrees
+        return np.concatenate(list(self.longitudes_in_turn(windows)), axis=1)
+
+    def longitudes_in_turn(self, windows: Windows) -> Iterator[Floats]:
+        """The same for a few cases at a time, so that the arrays stay in the processor's cache."""
+        segments = [_Segment.of(windows.steps, each) for each in _segments(windows.steps)]
+        days = _UNIX_EPOCH_JD + (windows.start[:, None, None] + [each.nodes for each in segments]) / _DAY
+        sampled = self._in_sidereal_mode(lambda: list(map(self._sample, days.ravel().tolist())))
+        samples = np.array(sampled).T.reshape(-1, *days.shape)
+        samples += 360 * np.rint((samples[..., :1] - samples) / 360)  # No jump at 360° among the nodes.
+        at_once = _CHARTS_AT_ONCE // len(windows.steps) + 1
+        for first in range(0, len(windows), at_once):
+            cases = slice(first, first + at_once)
+            latitude, longitude = windows.latitude[cases, None], windows.longitude[cases, None]
+            degrees = np.empty((len(POINTS), len(latitude), len(windows.steps)))
+            for number, segment in enumerate(segments):
+                smooth = samples[:, cases, number] @ segment.weights
+                sidereal_time, obliquity, ayanamsa = smooth[-3:]
+                degrees[0, :, segment.candidates] = (
+                    _ascendant(sidereal_time + longitude, obliquity, latitude) - ayanamsa
+                )
+                degrees[1:-1, :, segment.candidates] = smooth[:-3]
+            degrees[-1] = degrees[-2] + 180
+            degrees -= 360 * np.floor(degrees / 360)  # Several times faster than `%`.
+            yield degrees
 
     def transit_signs(self, days: Whole) -> Whole:
         """The signs of Jupiter and Saturn at 12:00 UTC on days since 1970, by planet and day."""
-        self._select()
-        # Neither moves a degree in four days, so every eighth day settles all but those near a sign's edge.
-        anchors, anchor_of = np.unique((days + 4) // 8 * 8, return_inverse=True)
-        degrees = np.array([_slow_planets(day, self.ayanamsa) for day in anchors.tolist()]).reshape(-1, 2)[
-            anchor_of
-        ]
-        close = (np.abs(degrees % 30 - 15) > 14).any(axis=1)
-        degrees[close] = np.reshape(
-            [_slow_planets(day, self.ayanamsa) for day in days[close].tolist()], (-1, 2)
-        )
-        return np.asarray(degrees.T // 30, np.int64)
+        return self._in_sidereal_mode(lambda: np.array([self._signs(each, days) for each in _DEGREES_A_DAY]))
 
-    def _select(self) -> None:
-        """Swiss Ephemeris keeps this setting for each thread, and any other code may change it."""
-        swe.set_sid_mode(getattr(swe, f"SIDM_{self.ayanamsa.upper()}"))
+    def _signs(self, planet: int, days: Whole) -> Whole:
+        """A day near enough settles the sign, unless the planet could reach a sign's edge in the days between."""
+        signs, unsettled = np.empty_like(days), np.arange(len(days))
+        for stride in (64, 16, 4, 1):
+            anchors, anchor_of = np.unique(
+                (days[unsettled] + stride // 2) // stride * stride, return_inverse=True
+            )
+            degrees = np.array([_at_noon(planet, day, self.ayanamsa) for day in anchors.tolist()])[anchor_of]
+            signs[unsettled] = degrees // 30
+            reach = np.abs(days[unsettled] - anchors[anchor_of]) * _DEGREES_A_DAY[planet]
+            unsettled = unsettled[15 - np.abs(degrees % 30 - 15) < reach]
+        return signs
 
-    def _interpolated(self, start: Whole, steps: Whole) -> Floats:
-        middle, half = (steps[0] + steps[-1]) / 2, max((steps[-1] - steps[0]) / 2, 60)
-        nodes = middle + half * _CHEBYSHEV_NODES
-        days = _UNIX_EPOCH_JD + (start[:, None] + nodes) / _DAY
-        samples = np.array([self._sample(day) for day in days.ravel().tolist()]).T.reshape(-1, *days.shape)
-        weights = chebyshev.chebvander((steps - middle) / half, 3) @ _TO_COEFFICIENTS
-        smooth: Floats = np.unwrap(samples, period=360) @ weights.T
-        return smooth
+    def _in_sidereal_mode(self, work: Callable[[], T]) -> T:
+        """Swiss Ephemeris keeps its settings for each thread, so a new thread leaves the caller's as they were."""
+
+        def in_mode() -> T:
+            swe.set_sid_mode(getattr(swe, f"SIDM_{self.ayanamsa.upper()}"))
+            return work()
+
+        before = _mode_reading()
+        try:
+            with ThreadPoolExecutor(1) as thread:
+                return thread.submit(in_mode).result()
+        finally:
+            if _mode_reading() != before:  # Some builds, as on macOS, share the settings between threads.
+                swe.set_sid_mode(*_mode_that_reads(before))
 
     def _sample(self, day: float) -> list[float]:
-        terrestrial = day + swe.deltat_ex(day, swe.FLG_MOSEPH)
+        delta_t = swe.deltat_ex(day, swe.FLG_MOSEPH)
+        terrestrial = day + (delta_t[0] if isinstance(delta_t, tuple) else delta_t)  # pysweph adds a message.
         ayanamsa = swe.get_ayanamsa_ex(terrestrial, _FLAGS)[1]
         obliquity, _, nutation = swe.calc(terrestrial, swe.ECL_NUT, swe.FLG_MOSEPH)[0][:3]
         planets = [
@@ -92,10 +119,39 @@ class Sky:
         return [*planets, swe.sidtime0(day, obliquity, nutation) * 15, obliquity, ayanamsa + nutation]
 
 
+class _Segment(NamedTuple):
+    """Up to five hours of a window."""
+
+    candidates: slice
+    nodes: Floats  # in seconds from the window's start
+    weights: Floats  # by node and candidate
+
+    @classmethod
+    def of(cls, steps: Whole, candidates: slice) -> "_Segment":
+        own = steps[candidates]
+        middle, half = (own[0] + own[-1]) / 2, max((own[-1] - own[0]) / 2, 60)
+        weights = chebyshev.chebvander((own - middle) / half, 3) @ _TO_COEFFICIENTS
+        return cls(candidates, middle + half * _CHEBYSHEV_NODES, weights.T)
+
+
+def _mode_reading() -> float:
+    """There is no call that tells the sidereal mode, but its ayanamsa on one day does."""
+    return float(swe.get_ayanamsa_ex(_J2000, _FLAGS)[1])
+
+
+@lru_cache
+def _mode_that_reads(ayanamsa: float) -> tuple[int, float, float]:
+    for mode in range(swe.NSIDM_PREDEF):
+        swe.set_sid_mode(mode)
+        with suppress(swe.Error):  # A mode may need a file of stars.
+            if _mode_reading() == ayanamsa:
+                return mode, 0, 0
+    return swe.SIDM_USER, _J2000, ayanamsa
+
+
 @lru_cache(maxsize=100_000)
-def _slow_planets(day: int, _ayanamsa: str) -> tuple[float, float]:
-    noon, flags = _UNIX_EPOCH_JD + day + 0.5, swe.FLG_MOSEPH | swe.FLG_SIDEREAL
-    return swe.calc_ut(noon, swe.JUPITER, flags)[0][0], swe.calc_ut(noon, swe.SATURN, flags)[0][0]
+def _at_noon(planet: int, day: int, _ayanamsa: str) -> float:
+    return float(swe.calc_ut(_UNIX_EPOCH_JD + day + 0.5, planet, swe.FLG_MOSEPH | swe.FLG_SIDEREAL)[0][0])
 
 
 def _segments(steps: Whole) -> Iterator[slice]:

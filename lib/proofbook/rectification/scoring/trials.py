@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from proofbook.base.stats import t_interval, wilson
+from proofbook.rectification.cohort.events import Indices
 from proofbook.rectification.cohort.windows import Floats, Whole, Windows
 from proofbook.rectification.scoring.answers import NOT_GIVEN, Answers
 
@@ -27,39 +28,73 @@ MEASURES = (
 Trials = dict[str, NDArray[Any]]  # a value for each case, by measure
 Ranks = NDArray[np.uint16]
 
-_CLOCKS = np.array([f"{minute // 60:02}:{minute % 60:02}".encode() for minute in range(1440)], dtype=object)
+_CLOCKS = [f"{minute // 60:02}:{minute % 60:02}".encode() for minute in range(1440)]
+_LAST = np.iinfo(np.uint16).max
 
 
-def tie_breaks(benchmark_id: str, case_ids: Sequence[str], windows: Windows) -> NDArray[np.uint64]:
-    """The SHA-256 of `benchmark_id:case_id:HH:MM` for each candidate. Its first 64 bits order it as its hex would."""
-    digests = []
-    for case_id, clocks in zip(case_ids, _CLOCKS[windows.clock_minutes].tolist(), strict=True):
-        prefix = f"{benchmark_id}:{case_id}:".encode(errors="backslashreplace")
-        digests += [sha256(prefix + clock).digest() for clock in clocks]
-    return np.frombuffer(b"".join(digests), ">u8")[::4].astype(np.uint64).reshape(len(case_ids), -1)
+class TieBreaks(NamedTuple):
+    """The SHA-256 of `benchmark_id:case_id:HH:MM`, worked out only for the candidates that need it."""
+
+    prefixes: list[bytes]  # by case
+    clock_minutes: Whole  # by case and candidate
+
+    def at(self, cases: Indices, candidates: Indices) -> NDArray[np.uint64]:
+        """The first 64 bits, which order them as their hex would."""
+        pairs = zip(cases.tolist(), self.clock_minutes[cases, candidates].tolist(), strict=True)
+        digests = [sha256(self.prefixes[case] + _CLOCKS[clock]).digest() for case, clock in pairs]
+        return np.frombuffer(b"".join(digests), ">u8")[::4].astype(np.uint64)
+
+
+def tie_breaks(benchmark_id: str, case_ids: Sequence[str], windows: Windows) -> TieBreaks:
+    prefixes = [f"{benchmark_id}:{each}:".encode(errors="backslashreplace") for each in case_ids]
+    return TieBreaks(prefixes, windows.clock_minutes)
 
 
 @dataclass(frozen=True)
 class Order:
     """Candidates by case, the case being the last axis so that a window of all cases is reduced at once."""
 
-    place: Ranks  # 0 for the first; no two alike
-    level: Ranks  # 0 for the top score; alike for equal scores
+    place: Ranks  # 0 for the first
+    level: Ranks  # how many score higher
 
     @classmethod
-    def of(cls, scores: Floats, ties: NDArray[np.uint64]) -> "Order":
+    def of(cls, scores: Floats, ties: TieBreaks) -> "Order":
         """By score, then by tie-break. It is given nothing that says which candidate is true."""
-        cases = np.arange(len(scores))[:, None]
-        by_tie = np.argsort(ties, axis=1)
-        order = by_tie[cases, np.argsort(-scores[cases, by_tie], axis=1, kind="stable")]
-        falling = scores[cases, order]
-        place, level = np.zeros((2, *scores.shape[::-1]), np.uint16)
-        place[order, cases] = np.arange(scores.shape[1])
-        level[order[:, 1:], cases] = np.cumsum(falling[:, 1:] != falling[:, :-1], axis=1)
+        level = levels(scores)
+        return cls.settling(level, ties, np.ones(level.shape, bool))
+
+    @classmethod
+    def settling(cls, level: Ranks, ties: TieBreaks, wanted: NDArray[np.bool_]) -> "Order":
+        """Breaks only the ties among the `wanted` candidates. The others keep their level as their place."""
+        candidates, cases = np.nonzero(wanted)
+        groups = cases * len(level) + level[candidates, cases]
+        tied = np.bincount(groups)[groups] > 1
+        candidates, cases, groups = candidates[tied], cases[tied], groups[tied]
+        order = np.lexsort([ties.at(cases, candidates), groups])
+        ahead = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+        place = level.copy()
+        place[candidates[order], cases[order]] += ahead.astype(np.uint16)
         return cls(place, level)
 
-    def of_candidates(self, chosen: NDArray[np.intp] | slice) -> "Order":
+    def of_candidates(self, chosen: Indices | slice) -> "Order":
         return Order(self.place[chosen], self.level[chosen])
+
+
+def levels(scores: Floats) -> Ranks:
+    """How many of its case's candidates score higher than each, by candidate and case."""
+    order = np.argsort(-scores, axis=1)
+    falling = np.take_along_axis(scores, order, axis=1)
+    higher = np.zeros(scores.shape, np.uint16)
+    higher[:, 1:] = (falling[:, 1:] != falling[:, :-1]) * np.arange(1, scores.shape[1], dtype=np.uint16)
+    level = np.empty_like(higher)
+    np.put_along_axis(level, order, np.maximum.accumulate(higher, axis=1), axis=1)
+    return np.ascontiguousarray(level.T)
+
+
+def deciding(level: Ranks, minutes: Whole) -> NDArray[np.bool_]:
+    """The candidates of one window whose ties `measure` depends on: the leaders, and the truth's equals."""
+    wanted: NDArray[np.bool_] = (level == level.min(axis=0)) | (level == level[truth_index(minutes)])
+    return wanted
 
 
 def truth_index(minutes: Whole) -> NDArray[np.intp]:
@@ -91,35 +126,38 @@ def measure(order: Order, minutes: Whole, answers: Answers | None = None) -> Tri
     def minute(at: NDArray[np.intp]) -> Whole:
         return np.broadcast_to(minutes, place.shape)[at, cases]
 
-    best = third = place.min(axis=0)
-    for _ in range(2):
-        # Places up to this one wrap round to the top of the unsigned range, which leaves the next as the least.
-        third = third + 1 + (place - (third + 1)).min(axis=0)
     leading = level == level.min(axis=0)
+    top_three = leading
+    for _ in range(2):
+        # Take in the next level wherever fewer than three are in. `np.partition` is ten times slower here.
+        next_level = np.maximum(level, top_three * np.uint16(_LAST)).min(axis=0)
+        top_three = top_three | (level == np.where(count(top_three) < 3, next_level, _LAST))
     earliest, latest = size - 1 - last(leading[::-1]), last(leading)
     if answers:
         own = answers.earliest != NOT_GIVEN
         earliest, latest = np.where(own, answers.earliest, earliest), np.where(own, answers.latest, latest)
     spans = earliest >= 0
 
+    winner = last(place == place.min(axis=0))
     held = np.broadcast_to((minutes[0] <= 0) & (minutes[-1] >= 0), cases.shape)
     truth = np.broadcast_to(truth_index(minutes), cases.shape)
     rank = count(place < place[truth, cases]) + 1
     higher = count(level < level[truth, cases])
     return {
         "rank": rank * held,
+        "choice": winner.astype(np.int16),
         "in_window": held,
         "top_1": held & (rank == 1),
         "top_3": held & (rank <= 3),
         "top_1_tied": held & (higher < 1),
         "top_3_tied": held & (higher < 3),
-        "mae_minutes": np.abs(minute(last(place == best))).astype(np.int16),
+        "mae_minutes": np.abs(minute(winner)).astype(np.int16),
         "coverage": held & spans & (earliest <= truth) & (truth <= latest),
         "width_minutes": np.where(spans, minute(latest) - minute(earliest) + 1, np.nan).astype(np.float32),
         "top_1_chance": held / size,
         "top_3_chance": held * 3 / size,
         "top_1_tied_chance": held * count(leading) / size,
-        "top_3_tied_chance": held * count(level <= level[last(place == third), cases]) / size,
+        "top_3_tied_chance": held * count(top_three) / size,
         "mae_minutes_chance": np.broadcast_to(np.abs(minutes).mean(axis=0), cases.shape),
         "coverage_chance": held * spans * (latest - earliest + 1) / size,
     }

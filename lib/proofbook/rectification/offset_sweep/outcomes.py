@@ -1,0 +1,138 @@
+"""The scoring behind a sweep: a trial for every case in every cell, the controls, and the test of chance."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import repeat
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from proofbook.base.errors import InputError
+from proofbook.rectification.cohort.events import Events, Indices
+from proofbook.rectification.cohort.windows import Floats, Whole, Windows, window_minutes
+from proofbook.rectification.offset_sweep.plan import Cell, Plan
+from proofbook.rectification.scoring import chance, trials
+from proofbook.rectification.scoring.answers import NOT_GIVEN
+from proofbook.rectification.scoring.controls import CONTROLS
+from proofbook.rectification.scoring.scorers import Scorer, Scoring, built_in
+from proofbook.rectification.scoring.trials import Order, TieBreaks, Trials
+
+if TYPE_CHECKING:
+    from proofbook.rectification.cohort.cohorts import Cohort
+
+# Among fewer people, even the mean error of `round` would give a birth minute away.
+MIN_CASES_FOR_ROUND = 5
+
+_WORTH_A_SECOND_PROCESS = 1_000_000  # candidates
+_POINTWISE_SAMPLE = 8
+
+
+class Outcomes(NamedTuple):
+    scorer: Trials  # by cell and case
+    controls: dict[str, Trials]  # by production cell and case; reported in aggregate only
+    test: chance.PermutationTest
+
+
+class _Part(NamedTuple):
+    """Some cases, with all that scoring them needs."""
+
+    ids: list[str]
+    births: Windows
+    events: Events
+    pairings: chance.Pairings | None
+
+
+def score_cells(
+    cohort: "Cohort", events: Events, scorer: Scorer, plan: Plan, shuffles: int, jobs: int | None
+) -> Outcomes:
+    count = len(cohort)
+    if jobs is None and not scorer.source:
+        jobs = 1 if count * len(plan.all_minutes) < _WORTH_A_SECOND_PROCESS else 2
+    if scorer.source and scorer.pointwise:
+        _test_pointwise(cohort, events, scorer, plan.all_minutes)
+    controls = [
+        built_in(name, seed=scorer.seed)
+        for name in CONTROLS
+        if name != scorer.name and (name != "round" or count >= MIN_CASES_FOR_ROUND)
+    ]
+    design = chance.Design.of(
+        cohort, events, window_minutes(0, plan.production_radius, plan.step), scorer.seed
+    )
+    batches = scorer.batches(count, max(len(plan.all_minutes), design.scores_each))
+    parts = (
+        _Part([cohort.ids[row] for row in rows], cohort.births.rows(rows), events.sets(rows), pairings)
+        for rows, pairings in zip(batches, design.parts(batches) if shuffles else repeat(None), strict=False)
+    )
+    work = partial(_score_part, plan, controls, cohort.benchmark_id)
+    tried, percentiles = zip(*scorer.map(work, parts, len(batches), jobs), strict=True)
+    ours, *theirs = map(trials.joined, zip(*tried, strict=True))
+    return Outcomes(
+        ours,
+        {control.name: each for control, each in zip(controls, theirs, strict=True)},
+        design.test(np.concatenate(percentiles), shuffles),
+    )
+
+
+def _score_part(
+    plan: Plan, controls: list[Scorer], benchmark_id: str, scorer: Scorer, part: _Part
+) -> tuple[list[Trials], Floats]:
+    """The scorer's trials, then each control's; and the percentiles for the test of chance."""
+    windows = part.births.at(plan.all_minutes)
+    ties, score = trials.tie_breaks(benchmark_id, part.ids, windows), scorer.on(windows, part.ids)
+    tried = [_trials(score, part.events, plan, list(plan.windows), ties)]
+    tried += [
+        _trials(each.on(windows, part.ids), part.events, plan, plan.production, ties) for each in controls
+    ]
+    if not part.pairings:
+        return tried, np.empty(0)
+    return tried, part.pairings.percentiles(score.moved_to(part.pairings.windows))
+
+
+def _trials(score: Scoring, events: Events, plan: Plan, cells: list[Cell], ties: TieBreaks) -> Trials:
+    """By cell and case. A pointwise scorer is asked once for all cells."""
+    groups = [cells] if score.scorer.pointwise else [[cell] for cell in cells]
+    measured = [each for group in groups for each in _measured(score, events, plan, group, ties)]
+    return {name: np.array([each[name] for each in measured]) for name in measured[0]}
+
+
+def _measured(
+    score: Scoring, events: Events, plan: Plan, cells: list[Cell], ties: TieBreaks
+) -> Iterator[Trials]:
+    """Each cell's trials, from one request for each case."""
+    windows = [plan.windows[cell] for cell in cells]
+    minutes = np.unique(np.concatenate(windows))
+    asked = np.searchsorted(plan.all_minutes, minutes)
+    answers = score(events, only=asked if len(asked) < len(plan.all_minutes) else None)
+    if len(cells) > 1 and not answers.are_scores_alone:
+        raise InputError(
+            f"scorer {score.scorer.name} gives some windows an interval or a confirmation; remove `pointwise`"
+        )
+    columns = [_selection(np.searchsorted(minutes, window)) for window in windows]
+    level = trials.levels(answers.scores)
+    wanted = np.zeros(level.shape, bool)
+    for window, own in zip(windows, columns, strict=True):
+        wanted[own] |= trials.deciding(level[own], window)
+    order = Order.settling(level, ties._replace(clock_minutes=ties.clock_minutes[:, asked]), wanted)
+    own_interval = {"own_interval": answers.earliest != NOT_GIVEN}
+    for window, own in zip(windows, columns, strict=True):
+        yield trials.measure(order.of_candidates(own), window[:, None], answers) | own_interval
+
+
+def _selection(indices: Indices) -> Indices | slice:
+    """A run of neighbours as a slice, which copies nothing."""
+    return slice(indices[0], indices[-1] + 1) if indices[-1] - indices[0] + 1 == len(indices) else indices
+
+
+def _test_pointwise(cohort: "Cohort", events: Events, scorer: Scorer, minutes: Whole) -> None:
+    """All windows together are centred on the truth, which would hand it to a scorer that leans to the middle."""
+    rows = np.unique(np.linspace(0, len(cohort) - 1, _POINTWISE_SAMPLE).astype(np.intp))
+    ids, births, own = [cohort.ids[row] for row in rows], cohort.births.rows(rows), events.sets(rows)
+    score = scorer.on(births.at(minutes), ids)
+    whole = score(own).scores
+    for columns in (np.arange(len(minutes) * 2 // 3), np.arange(len(minutes) * 2 // 5, len(minutes))):
+        alone = score(own, only=columns).scores
+        if (differs := ~np.isclose(alone, whole[:, columns], rtol=1e-9, atol=1e-12).all(axis=1)).any():
+            raise InputError(
+                f"scorer {scorer.name} says that it is pointwise, but case {ids[differs.argmax()]} scores "
+                "differently in another window; remove `pointwise`"
+            )
