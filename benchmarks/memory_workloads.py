@@ -5,8 +5,8 @@ import random
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from proofbook.agents.headroom import history, series
-from proofbook.agents.loading import projects, rules, tokens
+import proofbook as pb
+from proofbook.agents.loading import projects, rules
 from proofbook.agents.memory_audit import archive, pointers
 from proofbook.agents.memory_audit import loaded as audit
 from proofbook.agents.wave_audit import containment, ignores, waves
@@ -103,9 +103,7 @@ def _waves(folder: Path, scale: int) -> dict:
 
 
 def headroom(parameters: dict) -> object:
-    repo = Path(parameters["repo"])
-    past = history.read_history(repo, git.resolve_commit(repo), CLAUDE, parameters.get("files"))
-    return series.with_steps(tokens.with_headroom(past.points, 200_000, 3.0))
+    return pb.headroom(**parameters)
 
 
 def memory_audit(parameters: dict) -> object:

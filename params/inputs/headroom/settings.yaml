@@ -1,5 +1,6 @@
-# What was claimed of series.csv: a steady fall, shown by these points.
+# What was claimed of series.csv: a steady fall, shown by these points. The team aimed to keep 210,000 tokens.
 expect: falling
+target_tokens: 210000
 claimed:
   S153: 181228
   S159: 172247

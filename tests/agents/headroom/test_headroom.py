@@ -3,54 +3,56 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import proofbook as pb
 from proofbook import InputError
-from proofbook.agents.headroom import figures, logs, series
-from proofbook.agents.headroom import quoted as claims
 from proofbook.agents.loading import tokens
 from support import saved_text, write_files
 
 
 def chain(*values):
-    labels = [f"S{n}" for n in range(1, len(values) + 1)]
-    return series.with_steps(
-        pd.DataFrame({"label": labels, "checkpoint": range(len(values)), "headroom": values})
-    )
+    return pd.DataFrame({"label": [f"S{n}" for n in range(1, len(values) + 1)], "headroom": values})
 
 
 def read(content):
-    return series.read_points(write_files(".", {"series.csv": content}) / "series.csv")
+    return pb.headroom(series=write_files(".", {"series.csv": content}) / "series.csv")
+
+
+@pytest.fixture
+def judged(analyse):
+    def judge(*values, **parameters):
+        chain(*values).to_csv("chain.csv", index=False)
+        return analyse("headroom", series="chain.csv", **parameters)
+
+    return judge
 
 
 def printed(*values):
     return "".join(f"measured_headroom : {value} tok\n" for value in values)
 
 
-def test_the_example_falls_steadily_and_its_claim_leaves_out_s154(run):
-    done = run("headroom")
-    checks, table = done.results["checks"], done.table("series").set_index("label")
-    assert [checks[name]["status"] for name in ("monotonic", "complete", "target")] == ["pass", "fail", "n/a"]
-    for words in ("7 of 8", "leaves out S154", "conclusion stands"):
+def test_the_example_falls_steadily_short_of_its_target_and_its_claim_leaves_out_s154(analyse):
+    done = analyse("headroom")
+    table = done.tables["series"].set_index("label")
+    assert done.statuses == {"monotonic": "pass", "complete": "fail", "target": "fail"}
+    for words in ("7 of 8", "leaves out S154", "conclusion stands", "75,427 tokens short"):
         assert words in done.headline
-    assert "−8,981 is really −4,532 and −4,449" in checks["complete"]["detail"]
+    assert "−8,981 is really −4,532 and −4,449" in done.checks["complete"].detail
     assert table["headroom"].tolist() == [
         *(199_759, 184_502, 181_228, 176_696, 172_247, 165_767, 160_924, 152_968, 148_183, 134_573)
     ]
     assert table.loc["S185", ["step", "step_per_checkpoint"]].tolist() == [-13_610, -1_134]
-    assert done.results["metrics"]["runway"] == {
-        "value": pytest.approx(134_573 / ((199_759 - 134_573) / 41)),
-        "unit": "checkpoints",
-    }
+    assert done.metrics["shortfall"]["value"] == 75_427
+    assert pb.headroom(target_tokens=0).outlook.runway == pytest.approx(134_573 / ((199_759 - 134_573) / 41))
 
 
-def test_a_series_of_one_point_takes_no_setting_from_the_example(run):
-    write_files(".", {"one.csv": "label,headroom\nS185,134573\n"})
-    done = run("headroom", series="one.csv", target_tokens=210_000)
-    assert [check["status"] for check in done.results["checks"].values()] == ["n/a", "n/a", "fail"]
-    assert (
-        done.headline
-        == "Headroom is 134,573 tokens at S185, the only point. It is 75,427 tokens short of the target."
+def test_a_series_of_one_point_takes_no_setting_from_the_example(judged):
+    done = judged(134_573, target_tokens=140_000)
+    assert list(done.statuses.values()) == ["n/a", "n/a", "fail"]
+    assert done.headline == (
+        "Headroom is 134,573 tokens at S1, the only point. Headroom is 5,427 tokens short of the target."
     )
-    assert [done.results["metrics"][name]["value"] for name in ("shortfall", "runway")] == [75_427, None]
+    assert [done.metrics[name]["value"] for name in ("shortfall", "runway")] == [5_427, None]
+    assert judged(134_573, target_tokens=134_573).verdict == "pass"
 
 
 def test_labels_stay_text(run):
@@ -64,23 +66,10 @@ def test_labels_stay_text(run):
 
 
 @pytest.mark.parametrize(
-    ("size", "window", "ratio", "headroom"),
-    [
-        (736_281, 380_000, 3.0, 134_573),
-        (736_282, 380_000, 3.0, 134_572),
-        (21, 100, 0.7, 70),
-        (301, 100, 3.0, -1),
-    ],
+    ("size", "ratio", "count"), [(736_281, 3.0, 245_427), (736_282, 3.0, 245_428), (21, 0.7, 30)]
 )
-def test_tokens_are_rounded_up(size, window, ratio, headroom):
-    assert tokens.with_headroom(pd.DataFrame({"bytes": [size]}), window, ratio)["headroom"][0] == headroom
-
-
-def test_the_range_is_30_percent_of_the_tokens_either_way():
-    assert tokens.estimate_range(tokens.with_headroom(pd.DataFrame({"bytes": [300]}), 1_000, 3), 1_000) == (
-        870,
-        930,
-    )
+def test_tokens_are_rounded_up(size, ratio, count):
+    assert tokens.estimated(size, ratio) == count
 
 
 @pytest.mark.parametrize(
@@ -94,18 +83,33 @@ def test_the_range_is_30_percent_of_the_tokens_either_way():
     ],
 )
 def test_runway_is_the_room_over_the_mean_fall(values, target, runway):
-    assert series.outlook(chain(*values), target).runway == runway
+    assert pb.headroom(series=chain(*values), target_tokens=target).outlook.runway == runway
 
 
-def test_a_reversal_goes_against_the_overall_direction():
-    steps = chain(100, 80, 85, 85, 60)
-    assert steps["reversal"].tolist() == [False, False, True, False, False]
-    assert series.monotonic(steps, "falling").detail == "Headroom rises in 1 of 4 steps: at S3 (+5)."
-    assert [series.monotonic(chain(1, 1, 2), each).status for each in ("rising", "falling", None)] == [
-        "pass",
-        "fail",
-        "n/a",
-    ]
+@pytest.mark.parametrize(
+    ("expect", "reversals", "status", "words"),
+    [
+        (None, [3], "n/a", "with 1 reversal; no direction was expected."),
+        ("falling", [3], "fail", "with 1 reversal. It was expected to keep falling."),
+        ("rising", [2, 5], "fail", "with 2 steps the wrong way. It was expected to keep rising."),
+    ],
+)
+def test_a_reversal_goes_against_expect_or_else_the_overall_direction(
+    judged, expect, reversals, status, words
+):
+    series = pb.headroom(series=chain(100, 80, 85, 85, 60), expect=expect).series
+    assert series["label"][series["reversal"]].tolist() == [f"S{n}" for n in reversals]
+    done = judged(100, 80, 85, 85, 60, expect=expect)
+    assert (done.statuses["monotonic"], done.metrics["reversals"]["value"]) == (status, len(reversals))
+    assert done.headline.endswith(words)
+
+
+def test_a_step_of_nothing_breaks_neither_direction(judged):
+    assert [judged(1, 1, 2, expect=each).verdict for each in ("rising", "falling")] == ["pass", "fail"]
+    assert (
+        judged(9, 5, 7, expect="falling").checks["monotonic"].detail
+        == "Headroom rises in 1 of 2 steps: at S3 (+2)."
+    )
 
 
 @pytest.mark.parametrize(
@@ -115,20 +119,14 @@ def test_a_reversal_goes_against_the_overall_direction():
         ([80, "85"], "pass", "from S2 to S3"),
         (["S1", "S2", "S4"], "fail", "changes its conclusion"),
         ({"S1": "100", "S2": 81}, "fail", "S2 is 80, not 81"),
-        (["S1: 100", "S2", "S9"], "fail", "cites S9, which the series does not have"),
+        (["S1: 100", "S2", "S9"], "fail", "cites S9, which the series lacks"),
+        (["S9"], "fail", "cites S9"),
         (None, "n/a", "No claimed points"),
     ],
 )
-def test_a_claim_is_judged_within_its_own_span(claimed, status, words):
-    check = claims.compare(chain(100, 80, 85, 60), claimed).check
+def test_a_claim_is_judged_within_its_own_span(judged, claimed, status, words):
+    check = judged(100, 80, 85, 60, claimed=claimed).checks["complete"]
     assert (check.status, words in check.detail) == (status, True)
-
-
-def test_the_chart_marks_the_target_the_reversals_and_what_was_left_out():
-    [axes] = figures.level(chain(100, 80, 85, 60), target=70, omitted=["S2"]).axes
-    drawn = {line.get_label(): list(line.get_ydata()) for line in axes.lines[1:]}
-    assert list(axes.lines[0].get_ydata()) == [100, 80, 85, 60]
-    assert drawn == {"Reversal": [85], "Left out of the claim: S2": [80], "Target, 70": [70, 70]}
 
 
 @pytest.mark.parametrize(
@@ -140,11 +138,14 @@ def test_the_chart_marks_the_target_the_reversals_and_what_was_left_out():
     ],
 )
 def test_a_table_reads_alike_however_it_was_saved(content):
-    assert read(content)[["label", "headroom"]].to_numpy().tolist() == [["S9", 176_696], ["S10", 172_247]]
+    assert read(content).series[["label", "headroom"]].to_numpy().tolist() == [
+        ["S9", 176_696],
+        ["S10", 172_247],
+    ]
 
 
 def test_dates_as_labels_give_a_runway_in_days():
-    ahead = series.outlook(series.with_steps(read("label,headroom\n2026-01-11,80\n2026-01-01,100\n")), None)
+    ahead = read("label,headroom\n2026-01-11,80\n2026-01-01,100\n").outlook
     assert (ahead.runway, ahead.unit) == (40, "day")
 
 
@@ -165,12 +166,23 @@ def test_a_bad_table_is_refused_with_its_line(rows, cause):
         read("label,headroom\n" + rows)
 
 
-def test_two_sources_are_refused():
-    with pytest.raises(InputError, match="repo and series"):
-        series.only_source(repo="a", logs=None, series="b")
+@pytest.mark.parametrize(
+    ("parameters", "cause"),
+    [
+        ({"repo": "a", "series": "b"}, "repo and series are each a source"),
+        ({"agent": "a"}, "agent would have no effect without repo"),
+        ({"log_files": "*.log"}, "without logs"),
+        ({"loader": "codx"}, "did you mean 'codex'"),
+        ({"expect": "down"}, "unknown direction"),
+        ({"window_tokens": 0}, "at least 1"),
+    ],
+)
+def test_parameters_that_cannot_be_meant_are_refused(parameters, cause):
+    with pytest.raises(InputError, match=cause):
+        pb.headroom(**parameters)
 
 
-def test_logs_are_ordered_by_number_and_quotations_are_set_aside(run):
+def test_logs_are_ordered_by_number_and_quotations_are_set_aside(analyse):
     write_files(
         "runs",
         {
@@ -179,26 +191,32 @@ def test_logs_are_ordered_by_number_and_quotations_are_set_aside(run):
             "S99/plot.png": b"\x89PNG\xff\x00",
         },
     )
-    done = run("headroom", logs="runs")
-    assert done.table("series")[["label", "headroom", "source"]].to_numpy().tolist() == [
+    done = analyse("headroom", logs="runs")
+    assert done.tables["series"][["label", "headroom", "source"]].to_numpy().tolist() == [
         ["S99", 176_696, "S99/deep/out.log:1"],
         ["S100", 172_247, "2026-s100-review/out.log:2"],
     ]
-    assert (done.table("readings")["status"].tolist(), done.verdict) == (
+    assert (done.tables["readings"]["status"].tolist(), done.verdict) == (
         ["point", "point", "quotation"],
         "pass",
     )
 
 
-def test_any_other_conflict_is_open_until_the_scan_is_narrowed():
+def test_any_other_conflict_is_open_until_the_scan_is_narrowed(analyse):
     folder = write_files("runs", {"S1/a.log": printed(500), "S1/draft.md": printed(400)})
-    assert logs.unambiguous(logs.read_logs(folder)).status == "open"
-    assert logs.points(logs.read_logs(folder, ["*.log"]))["headroom"].tolist() == [500]
+    assert analyse("headroom", logs="runs").statuses["readings"] == "open"
+    for pattern in ("*.log", "**/*.log", "S1/a.{log,txt}"):
+        assert pb.headroom(logs=folder, log_files=pattern).series["headroom"].tolist() == [500]
+
+
+def test_a_terminal_capture_with_stray_bytes_keeps_its_reading():
+    write_files("runs", {"S1/a.log": b"\x1b[0m\x81\x00\xff\n" + printed(500).encode()})
+    assert pb.headroom(logs="runs").series["headroom"].tolist() == [500]
 
 
 def test_logs_without_a_checkpoint_name_the_cause():
     with pytest.raises(InputError, match="is in no folder that names a checkpoint"):
-        logs.read_logs(write_files("runs", {"monday/a.log": printed(500)}))
+        pb.headroom(logs=write_files("runs", {"monday/a.log": printed(500)}))
 
 
 def test_a_tokenizer_counts_past_its_own_truncation():
@@ -212,10 +230,3 @@ def test_a_tokenizer_counts_past_its_own_truncation():
     assert tokens.token_counter(Path("words.json"))(b"one two three four five") == 5
     with pytest.raises(InputError, match=r"not a tokenizer\.json"):
         tokens.token_counter(Path("other.json"))
-
-
-def test_a_long_series_draws_few_steps_and_keeps_the_extremes():
-    levels = [10**6 - step + 500 * (step == 7_777) for step in range(20_000)]
-    [lines] = figures.steps(chain(*levels)).axes[0].collections
-    heights = [segment[1, 1] for segment in lines.get_segments()]
-    assert len(heights) <= 2_000 and (min(heights), max(heights)) == (-501, 499)

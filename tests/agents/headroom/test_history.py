@@ -5,9 +5,11 @@ from random import Random
 
 import pytest
 
+import proofbook as pb
 from proofbook import InputError
 from proofbook.agents.headroom import history
-from proofbook.agents.loading import loaders, rules, trees
+from proofbook.agents.loading import loaders, tokens, trees
+from proofbook.agents.loading.startup import Startup
 from proofbook.base import git as base_git
 from support import commit, git, snapshot, write_files
 
@@ -16,11 +18,11 @@ STORE = ".claude/agent-memory"
 
 
 def read(files=None, loader="claude-code", repo=REPO, **options):
-    return history.read_history(repo, base_git.resolve_commit(repo), rules.loader(loader), files, **options)
+    return pb.headroom(repo, files=files, loader=loader, **options)
 
 
 def sizes(*arguments, **options):
-    return read(*arguments, **options).points["bytes"].tolist()
+    return read(*arguments, **options).series["bytes"].tolist()
 
 
 @pytest.mark.parametrize("files", [None, [".claude/rules/*.md"]])
@@ -70,25 +72,36 @@ def test_codex_counts_the_chain_to_its_folder_up_to_the_budget():
     assert (sizes(loader="codex"), sizes(loader="codex", folder="web")) == ([32_000], [32_020, 32_768])
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_random_history_agrees_with_reading_each_commit_afresh(seed):
-    chance, loader = Random(seed), rules.loader("claude-code")
-    names = ["CLAUDE.md", "a.md", "b.md", ".claude/rules/r.md", "shared/s.md", f"{STORE}/a/MEMORY.md"]
-    texts = ["@a.md ", "@b.md ", "@../../b.md ", "---\npaths: x\n---\n", ""]
+    chance = Random(seed)
+    names = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", "a.md", "b.md", ".claude/rules/r.md", "shared/s.md"]
+    names += [f"{STORE}/a/MEMORY.md", ".claude/skills/s/SKILL.md", ".cursor/rules/r.mdc", "SOUL.md"]
+    texts = ["@a.md ", "@b.md ", "@../../b.md ", "---\npaths: x\n---\n", "x\n" * 20_000, ""]
+    texts += ["---\nname: s\ndescription: Sorts.\nalwaysApply: true\n---\n"]
     links = {"CLAUDE.md": "a.md", "a.md": "b.md", ".claude/rules/shared": "../../shared"}
-    expected = {}
+    expected = {each.name: {} for each in loaders.AGENTS}
     for _ in range(30):
-        path = REPO / (name := chance.choice([*names, *links]))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.unlink(missing_ok=True)
-        if name in links and chance.random() < 0.4:
-            path.symlink_to(links[name])
-        elif chance.random() < 0.85:
-            write_files(REPO, {name: chance.choice(texts) + "x" * chance.randrange(999)})
+        for name in chance.sample(sorted({*names, *links}), 2):
+            (path := REPO / name).parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)
+            if name in links and chance.random() < 0.4:
+                path.symlink_to(links[name])
+            elif chance.random() < 0.85:
+                write_files(REPO, {name: chance.choice(texts) + "x" * chance.randrange(999)})
         tree = trees.at_commit(REPO, head := commit(REPO, {}))
-        expected[head[:10]] = sum(len(tree.read(each.real)) for each in loaders.at_start(tree, loader))
-    found, total = dict(read().points[["label", "bytes"]].to_numpy()), 0
-    assert {label: (total := found.get(label, total)) for label in expected} == expected
+        for each in loaders.AGENTS:
+            start = Startup(tree, each)
+            loaded = [*start.shared.values(), *start.memories.values()]
+            expected[each.name][head[:10]] = (
+                sum(len(x.text) for x in loaded),
+                sum(x.lost_bytes for x in loaded),
+            )
+    points = history.read_history(REPO, head, loaders.AGENTS, window_tokens=200_000, bytes_per_token=3).points
+    for name, at_commits in expected.items():
+        found = {row.label: (row.bytes, row.lost_bytes) for row in points.itertuples() if row.loader == name}
+        level = 0, 0
+        assert {label: (level := found.get(label, level)) for label in at_commits} == at_commits
 
 
 def test_git_is_called_no_more_often_for_a_longer_history(monkeypatch):
@@ -106,45 +119,115 @@ def test_git_is_called_no_more_often_for_a_longer_history(monkeypatch):
     assert counts[0] == counts[1]
 
 
-def test_a_count_of_tokens_replaces_the_ratio():
+def test_a_count_of_tokens_replaces_the_ratio(monkeypatch):
     commit(REPO, {"CLAUDE.md": "one two three"})
-    for files in (None, ["*.md"]):
-        assert read(files, count_tokens=lambda data: len(data.split())).points["tokens"].tolist() == [3]
+    monkeypatch.setattr(tokens, "token_counter", lambda _: lambda data: len(data.split()))
+    for files in (None, ["*.{md,txt}"]):
+        result = read(files, tokenizer=REPO / "CLAUDE.md", window_tokens=10)
+        assert (result.series["headroom"].tolist(), result.estimate_range) == ([7], None)
 
 
-def test_the_runway_is_in_days_and_the_repository_is_untouched(run):
-    commit(REPO, {"CLAUDE.md": b"\xff" * 300}, date="2026-01-01T12:00:00Z")
-    commit(REPO, {"CLAUDE.md": b"\xff" * 600}, date="2026-01-11T12:00:00Z")
-    write_files(
-        REPO, {"CLAUDE.md": b"\xff" * 600}
-    )  # A newer time makes a careless git call rewrite the index.
+def test_the_runway_is_in_days_and_the_repository_is_untouched():
+    commit(REPO, {"CLAUDE.md": "x" * 300}, date="2026-01-01T12:00:00Z")
+    commit(REPO, {"CLAUDE.md": "x" * 600}, date="2026-01-11T12:00:00Z")
+    write_files(REPO, {"CLAUDE.md": "x" * 600})  # A newer time makes a careless git call rewrite the index.
     before = snapshot(REPO)
-    done = run("headroom", repo="repo", window_tokens=1_000)
+    result = read(window_tokens=1_000)
     assert snapshot(REPO) == before
-    assert done.table("series")[["date", "headroom"]].to_numpy().tolist() == [
+    assert result.series[["date", "headroom"]].to_numpy().tolist() == [
         ["2026-01-01", 900],
         ["2026-01-11", 800],
     ]
-    assert done.results["metrics"]["runway"] == {"value": 80, "unit": "days"}
+    assert (result.outlook.runway, result.outlook.unit, result.estimate_range) == (80, "day", (740, 860))
 
 
-def test_a_shallow_clone_says_that_its_history_is_cut(run):
+def test_a_shallow_clone_says_that_its_history_is_cut(analyse):
     commit(REPO, {"CLAUDE.md": "x"})
     commit(REPO, {"CLAUDE.md": "xxxx"})
     git(".", "clone", "--bare", "--depth=1", REPO.resolve().as_uri(), "shallow")
-    done = run("headroom", repo="shallow")
-    assert (done.verdict, done.table("series")["bytes"].tolist()) == ("open", [4])
+    done = analyse("headroom", repo="shallow")
+    assert (done.verdict, done.tables["series"]["bytes"].tolist()) == ("open", [4])
     assert "shallow clone" in done.headline
 
 
-def test_what_has_no_series_names_the_cause(cli):
-    write_files(REPO, {"code.py": ""})
-    done = cli("run", "headroom", "-p", "repo", "repo")
-    assert (done.returncode, "not a git repository" in done.stderr, "Traceback" in done.stderr) == (
-        1,
-        True,
-        False,
+def test_each_agent_in_use_has_a_line_and_the_headline_leads_with_cost_and_loss(analyse):
+    commit(REPO, {"CLAUDE.md": "x" * 300, "AGENTS.md": "x" * 30_000})
+    commit(REPO, {"AGENTS.md": "x" * 40_000}, date="2026-02-01T00:00:00Z")
+    commit(REPO, {"AGENTS.md": "x" * 50_000, "CLAUDE.md": "x" * 30}, date="2026-03-01T00:00:00Z")
+    done = analyse("headroom", repo="repo", expect="falling")
+    assert done.tables["agents"].to_numpy().tolist() == [
+        ["claude-code", 30, 10, 0],
+        ["codex", 32_768, 10_923, 17_232],
+    ]
+    assert done.tables["files"][["loader", "path"]].to_numpy().tolist() == [
+        ["claude-code", "CLAUDE.md"],
+        ["codex", "AGENTS.md"],
+    ]
+    assert done.headline.startswith(
+        "Codex starts with about 10,923 tokens, the most of 2 agents. Codex drops 17,232"
     )
+    assert "flat since 2026-02-01 because new text is being cut" in done.headline
+    assert done.headline.endswith("Claude Code's headroom was expected to keep falling.")
+
+
+def test_an_old_overflow_that_stopped_growing_is_not_what_keeps_a_curve_flat():
+    commit(REPO, {"AGENTS.md": "x" * 50_000})
+    commit(REPO, {"AGENTS.md": "x" * 40_000})
+    finding = read(loader="codex").finding
+    assert "drops 7,232 bytes" in finding and "flat" not in finding
+
+
+def test_the_largest_rise_and_clean_up_are_named_with_their_commits():
+    ids = [commit(REPO, {"CLAUDE.md": "x" * size})[:10] for size in (9_000, 9_030, 9_900, 300, 240)]
+    result = read()
+    assert result.largest_steps[["change", "tokens", "commit", "subject"]].to_numpy().tolist() == [
+        ["rise", 290, ids[2], "change"],
+        ["clean-up", -3_200, ids[3], "change"],
+    ]
+    assert f"290 tokens at {ids[2]}" in result.finding and f"3,200 tokens at {ids[3]}" in result.finding
+
+
+def test_no_git_setting_changes_the_series():
+    commit(REPO, {"CLAUDE.md": "x"})
+    write_files(REPO, {"CLAUDE.md": "xxxx"})
+    git(REPO, "commit", "-am", ":100644 Blåbær\n\nmore")
+    git(REPO, "notes", "add", "-m", "a note")
+    before = read()
+    settings = (
+        "i18n.logOutputEncoding=UTF-16 log.showRoot=false log.follow=true log.decorate=full format.pretty=raw"
+    )
+    for setting in f"{settings} diff.renames=copies core.abbrev=5 diff.orderFile=absent log.date=raw".split():
+        git(REPO, "config", *setting.split("="))
+    assert read().series.equals(before.series) and read(["CLAUDE.md"]).series["bytes"].tolist() == [1, 4]
+    assert read().largest_steps["subject"].tolist() == [":100644 Blåbær"]
+
+
+@pytest.mark.parametrize(
+    "parameters", [{"loader": "codex", "agent": "a"}, {"files": "*.md", "folder": "web"}]
+)
+def test_a_parameter_that_the_loader_ignores_is_refused(parameters):
+    commit(REPO, {"AGENTS.md": "x"})
+    with pytest.raises(InputError, match=r"would (have no effect|ignore it)"):
+        read(**parameters)
+
+
+def test_every_agent_and_sub_agent_has_a_metric_with_a_direction(analyse):
+    commit(REPO, {"CLAUDE.md": "x" * 30, f"{STORE}/a/MEMORY.md": "xx\n" * 300})
+    metrics = analyse("headroom", repo="repo").metrics
+    assert {name: each["value"] for name, each in metrics.items() if each.get("better") == "lower"} == {
+        "startup_tokens": 210,
+        "startup_tokens.claude-code": 10,
+        "startup_tokens.claude-code.a": 210,
+        "lost_bytes": 300,
+        "lost_bytes.claude-code": 300,
+        "lost_bytes.claude-code.a": 300,
+    }
+
+
+def test_what_has_no_series_names_the_cause():
+    write_files(REPO, {"code.py": ""})
+    with pytest.raises(InputError, match="not a git repository"):
+        read()
     git(REPO, "init")
     with pytest.raises(InputError, match="the history is empty"):
         read()
@@ -159,3 +242,5 @@ def test_a_history_over_the_limit_is_refused(monkeypatch):
     commit(REPO, {"CLAUDE.md": "y"})
     with pytest.raises(InputError, match="over the limit of 1 commits"):
         read()
+    with pytest.raises(InputError, match="over the limit"):
+        read(["*.md"])

@@ -1,135 +1,129 @@
 """The figures of `headroom`."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.dates import DateFormatter, date2num
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from proofbook.agents.headroom.series import signed, trend
+from proofbook.agents.headroom import level_chart, wording
+from proofbook.agents.headroom.axes import EndLabel, date_axis, label_ends, token_axis
+from proofbook.agents.headroom.transcripts import MAIN
+from proofbook.agents.loading.figures import room_taken
 from proofbook.base import theme
+from proofbook.base.findings import Check, headline
 from proofbook.base.phrases import counted
-from proofbook.base.rows import ends, row_canvas
 from proofbook.base.theme import BLUE, GREY, INK, ORANGE, RED
 
-MOST_ROWS = 15
-MOST_MARKERS = 60
-_TICK_CHARACTERS = 72
-_DOTS_ACROSS = 1_000
+if TYPE_CHECKING:
+    from proofbook.agents.headroom.result import Headroom
+
+MOST_CONVERSATIONS = 40
 
 
-def level(
-    series: pd.DataFrame,
-    target: int | None = None,
-    omitted: Collection[str] = (),
-    estimate: tuple[int, int] | None = None,
-) -> Figure:
-    """Headroom at each point. `estimate` is the range of the last one."""
-    figure, axes = theme.canvas(trend(series))
-    x, y = _times(series), series["headroom"].to_numpy()
-    few = len(series) <= MOST_MARKERS
-    # Between two commits the size is known not to change; between two checkpoints it is unknown.
-    axes.plot(
-        x, y, marker="o" if few else "", ms=5, drawstyle="steps-post" if "bytes" in series else "default"
-    )
-    if (turned := series["reversal"].to_numpy()).any():
-        mark = "^" if series["step"][turned].iloc[0] > 0 else "v"
-        axes.plot(x[turned], y[turned], mark, color=ORANGE, ms=8 if few else 4, label="Reversal")
-    if (left_out := series["label"].isin(omitted).to_numpy()).any():
-        name = theme.label(next(iter(omitted)), 14) if len(omitted) == 1 else counted(len(omitted), "point")
-        style = {"mfc": "none", "mec": RED, "mew": 2, "ms": 13 if few else 7}
-        axes.plot(x[left_out], y[left_out], "o", label=f"Left out of the claim: {name}", **style)
-    if target is not None:
-        axes.axhline(target, color=INK, ls="--", lw=1.2, label=f"Target, {target:,}")
-    if estimate:
-        axes.plot([x[-1]] * 2, estimate, color=GREY, marker="_", ms=8, lw=1.2, label="If tokens are ±30%")
-    _time_axis(axes, series, "Headroom (tokens)")
-    theme.legend_below(figure, columns=2 if len(axes.get_legend_handles_labels()[0]) > 3 else 3)
+def title(result: "Headroom", checks: Iterable[Check] = ()) -> str:
+    """The lead figure's finding and what failed, in the headline's words."""
+    if len(result.turns) and len(result.series) < 2:
+        return headline(f"{wording.fullest_turn(result.main_turns)}.", checks)
+    trend = wording.trend(result.line, result.whose(result.tightest), result.expect, with_span=False)
+    return headline(f"{trend}.", checks)
+
+
+def caption(result: "Headroom", checks: Iterable[Check] = ()) -> str:
+    """The lead figure's title, and how to read it."""
+    if len(result.turns) and len(result.series) < 2:
+        return f"{title(result, checks)} Each line is one conversation."
+    sentences = [title(result, checks), wording.losses(result.series, result.names)]
+    if len(result.line) > 1:
+        sentences.append("The upper panel is the room left at start-up, and the lower is each step in it.")
+    return " ".join(filter(None, sentences))
+
+
+def conversations_caption(result: "Headroom") -> str:
+    return f"{wording.fullest_turn(result.main_turns)}. Each line is one conversation."
+
+
+def level(result: "Headroom", checks: Iterable[Check] = ()) -> Figure:
+    """Each agent's headroom at start-up, above the steps of the one with the least."""
+    checks = list(checks)
+    lead, note = title(result, checks), wording.losses(result.series, result.names)
+    if len(lead) > 2.7 * theme.TITLE_CHARACTERS:
+        lead, note = title(result), f"{headline('', checks)} {note}".strip()
+    return level_chart.draw(result, lead, note)
+
+
+def conversations(result: "Headroom", checks: Iterable[Check] = ()) -> Figure:
+    """Headroom at each turn. Sub-agents have a panel of their own."""
+    turns = result.turns
+    parts = {"Main agent": turns[turns["agent"] == MAIN], "Sub-agents": turns[turns["agent"] != MAIN]}
+    parts = {name: part for name, part in parts.items() if len(part)}
+    lead = headline(f"{wording.fullest_turn(result.main_turns)}.", checks)
+    figure, panels = theme.canvas(lead, 2.0 + 2.2 * len(parts), len(parts), squeeze=False, sharey=True)
+    for axes, (name, part) in zip(panels[:, 0], parts.items(), strict=True):
+        _conversation_lines(axes, part, name)
+    panels[0, 0].set_ylim(min(0, 1.05 * turns["headroom"].min()), 1.08 * max(1, turns["headroom"].max()))
+    for axes, part in zip(panels[:, 0], parts.values(), strict=True):
+        least = part["headroom"].min()
+        label_ends(axes, [EndLabel(least, f"{least:,} at its lowest", BLUE, True)], 0.1)
+    handles = {each.get_label(): each for axes in figure.axes for each in axes.get_legend_handles_labels()[0]}
+    theme.legend_below(figure, list(handles.values()), columns=3)
     return figure
 
 
-def steps(series: pd.DataFrame) -> Figure:
-    """The change at each point. Over checkpoints a bar is as wide as its gap, so its area is the step."""
-    spread = "step_per_checkpoint" in series
-    x = _times(series)
-    heights = series["step_per_checkpoint" if spread else "step"].to_numpy(float, na_value=0)
-    steepest = series.iloc[max(1, int(np.abs(heights).argmax()))]
-    largest = signed(heights[np.abs(heights).argmax()])
+def _conversation_lines(axes: Axes, turns: pd.DataFrame, name: str) -> None:
+    """The latest conversations, and always the one that came closest to the end of its window."""
+    names, fullest = turns["conversation"].unique(), turns["conversation"][turns["headroom"].idxmin()]
+    others = [each for each in names if each != fullest][-(MOST_CONVERSATIONS - 1) :]
+    drawn = turns[turns["conversation"].isin([*others, fullest])]
+    lines = {key: part[["turn", "headroom"]].to_numpy() for key, part in drawn.groupby("conversation")}
+    if others:
+        style: dict[str, Any] = {"color": GREY, "lw": 0.8, "alpha": 0.6, "label": "Other conversations"}
+        axes.add_collection(LineCollection([lines[each] for each in others], **style))
+        axes.plot(*np.array([lines[each][-1] for each in others]).T, ".", color=GREY, ms=3)
+    marker = "o" if len(lines[fullest]) <= 30 else ""
+    axes.plot(*lines[fullest].T, color=BLUE, marker=marker, ms=4, label="The fullest conversation")
+    axes.axhline(turns["headroom"].min(), color=BLUE, lw=0.6, ls=":")
+    if len(after := drawn[drawn["after_compaction"]]):
+        style = {"color": ORANGE, "mec": INK, "mew": 0.5, "ms": 7 if len(after) < 30 else 5}
+        axes.plot(after["turn"], after["headroom"], "^", label="First turn after a compaction", **style)
+    cut = f": {len(lines)} of {counted(len(names), 'conversation')} drawn" if len(lines) < len(names) else ""
+    axes.set(title=name + cut, xlabel="Turn", xlim=(0, 1.02 * drawn["turn"].max() + 1))
+    axes.xaxis.set(major_locator=MaxNLocator(8, integer=True), major_formatter=theme.grouped_digits())
+    token_axis(axes, "Headroom (tokens)")
+
+
+def estimates(result: "Headroom") -> Figure:
+    """What each start-up was measured at, and what the repository's files were estimated at then."""
     figure, axes = theme.canvas(
-        f"The steepest change is {largest} tokens{' a checkpoint' * spread}, at {steepest['label']}"
-        if heights.any()
-        else "No step changed the headroom",
-        height=2.9,
+        wording.estimate_share(result.estimates) or "No commit precedes a measured start-up"
     )
-    colours = np.where(series["reversal"], ORANGE, BLUE)
-    if spread and len(series) <= MOST_MARKERS:
-        axes.bar(x[:-1], heights[1:], np.diff(x), align="edge", color=colours[1:], edgecolor="white")
-    else:
-        seen = _tallest(x, heights)
-        axes.vlines(
-            x[seen], 0, heights[seen], colors=colours[seen], lw=2 if len(series) <= MOST_MARKERS else 1
-        )
-    axes.axhline(0, color=GREY, lw=0.8)
-    _time_axis(axes, series, "Tokens a checkpoint" if spread else "Step (tokens)")
+    handles: list[Line2D] = []
+    for (loader, rows), colour, marker in zip(
+        result.estimates.groupby("loader"), (BLUE, RED), "os", strict=False
+    ):
+        days, name = pd.to_datetime(rows["date"]), result.names[loader]
+        style: dict[str, Any] = {"color": colour, "marker": marker, "ms": 5 if len(rows) < 60 else 2.5}
+        handles += axes.plot(days, rows["measured_tokens"], ls="", label=f"{name}, measured", **style)
+        estimated = rows["estimated_tokens"].to_numpy(float, na_value=np.nan)
+        label = f"{name}, estimated from the files"
+        handles += axes.plot(days, estimated, drawstyle="steps-post", mfc="white", label=label, **style)
+    days = pd.to_datetime(result.estimates["date"])
+    margin = max((days.max() - days.min()) * 0.03, pd.Timedelta(days=2))
+    axes.set(ylim=(0, 1.08 * axes.get_ylim()[1]), xlim=(days.min() - margin, days.max() + margin))
+    date_axis(axes)
+    token_axis(axes, "Tokens at start-up")
+    theme.legend_below(figure, handles, columns=2)
     return figure
 
 
-def _tallest(x: Any, heights: Any) -> Any:
-    """The steps that can be seen: of those that share a dot of the picture, the highest and the lowest."""
-    by_dot = pd.Series(heights).groupby(np.digitize(x, np.linspace(x[0], x[-1], _DOTS_ACROSS)))
-    return np.union1d(by_dot.idxmin(), by_dot.idxmax())
-
-
-def room_taken(files: pd.DataFrame, noun: str) -> Figure:
-    """The `bytes` of each `path`, largest first."""
-    top, total = files.nlargest(MOST_ROWS, "bytes"), files["bytes"].sum()
-    share = top["bytes"].iloc[0] / max(1, total)
-    title = f"The largest of {counted(len(files), noun)} takes {share:.0%} of {total:,} bytes"
-    title = title if len(files) > 1 else f"One {noun} takes all {total:,} bytes"
-    figure, axes = _file_rows(title, list(map(_tail, top["path"])), len(files))
-    axes.bar_label(
-        axes.barh(range(len(top)), top["bytes"]), [f"{each:,}" for each in top["bytes"]], padding=3
-    )
-    axes.set(xlabel="Bytes", xlim=(0, 1.18 * max(1, top["bytes"].max())))
-    axes.xaxis.set(major_formatter=theme.grouped_digits(), major_locator=MaxNLocator(4, integer=True))
-    return figure
-
-
-def _times(series: pd.DataFrame) -> Any:
-    if "day" not in series:
-        return series["checkpoint"].to_numpy()
-    return date2num(np.datetime64(series["date"].iloc[0])) + series["day"].to_numpy()
-
-
-def _time_axis(axes: Axes, series: pd.DataFrame, measure: str) -> None:
-    x = _times(series)
-    if "day" in series:
-        days = MaxNLocator(5, integer=True, min_n_ticks=1)
-        axes.xaxis.set(major_locator=days, major_formatter=DateFormatter("%Y-%m-%d"))
-        margin = max(0.03 * (x[-1] - x[0]), 0.5)
-        axes.set(xlabel="Date (UTC)", xlim=(x[0] - margin, x[-1] + margin))
-    else:
-        # Ticks at points of the series, as many as have room for their labels.
-        names = series["label"].to_numpy()
-        room = (x[-1] - x[0]) * (min(14, max(map(len, names))) + 1.5) / _TICK_CHARACTERS
-        rows = [len(x) - 1]
-        while room and (row := int(np.searchsorted(x, x[rows[-1]] - room, "right")) - 1) >= 0:
-            rows.append(row)
-        axes.set_xticks(x[rows], [theme.label(name, 14) for name in names[rows]])
-        axes.set_xlabel("Checkpoint")
-    ticks = MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
-    axes.yaxis.set(major_formatter=theme.grouped_digits(), major_locator=ticks, label_text=measure)
-    axes.grid(axis="y")
-
-
-def _file_rows(title: str, names: list[str], total: int, extra: float = 0) -> tuple[Figure, Axes]:
-    return row_canvas(title, names, 1.4 + extra + 0.27 * len(names), file=(len(names), total))
-
-
-def _tail(path: str, width: int = 40) -> str:
-    short = path.removeprefix(".claude/agent-memory/").replace("/.claude/agent-memory/", "/…/")
-    return ends(short, width, head=0)
+def files(result: "Headroom") -> Figure:
+    """What takes the room of the agent that has the least."""
+    sizes = result.files.groupby("loader", sort=False)["bytes"].sum()
+    loader = result.tightest if result.tightest in sizes else sizes.idxmax()
+    noun = f"{result.names[loader]} start-up file" if loader in result.names else "file"
+    return room_taken(result.files[result.files["loader"] == loader], noun)

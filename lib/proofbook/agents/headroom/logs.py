@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -11,40 +10,37 @@ import pandas as pd
 
 from proofbook.agents.headroom.series import token_count
 from proofbook.agents.loading import checkpoints
-from proofbook.base.digests import files_under
+from proofbook.base import globs
 from proofbook.base.errors import InputError
-from proofbook.base.files import read_bytes
-from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, listed
+from proofbook.base.files import decode, read_bytes
+from proofbook.base.phrases import counted
 
 _READING = re.compile(
     r"measured_headroom[ \t*`\"']{0,40}[:=][ \t*`\"'~]{0,40}"
     r"([-−]?\d[\d.,'’_ \xa0\u202f]{0,24}k?)[ \t*`]{0,9}tok",
     re.IGNORECASE,
 )
-_DOUBTS = {
+DOUBTS = {
     "conflict": "differs from another value of its checkpoint",
     "unlabelled": "is in no folder that names a checkpoint",
     "unreadable": "is not a whole count",
 }
 
 
-def patterns(globs: Sequence[str] | None) -> list[str]:
-    """`fnmatch` patterns that find each glob at any depth."""
-    bare = [glob.replace("**/", "*") if "/**/" in glob else glob.removeprefix("**/") for glob in globs or ()]
-    return [prefix + glob for glob in bare for prefix in ("", "*/")]
+def patterns(log_files: Sequence[str] | None) -> list[str]:
+    """Git globs that find each of these at any depth."""
+    return [f"**/{each}" for each in log_files or ["*"]]
 
 
-def read_logs(folder: Path, globs: Sequence[str] | None = None) -> pd.DataFrame:
+def read_logs(folder: Path, log_files: Sequence[str] | None = None) -> pd.DataFrame:
     """Every reading, with its `status`: `point`, `repeat`, `quotation`, or a doubt."""
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder; `logs` is the folder that holds the run folders")
-    wanted = patterns(globs) or ["*"]
-    names = [name for name in files_under(folder) if any(fnmatchcase(name, each) for each in wanted)]
+    names = globs.matching(folder, patterns(log_files))
     rows = [row for name in names if (folder / name).is_file() for row in _readings(folder, name)]
     usable = sorted((row for row in rows if not row["status"]), key=lambda row: row["checkpoint"])
     if not usable:
-        cause = f"{rows[0]['source']} {_DOUBTS[rows[0]['status']]}" if rows else "none has such a line"
+        cause = f"{rows[0]['source']} {DOUBTS[rows[0]['status']]}" if rows else "none has such a line"
         raise InputError(
             f"{folder}: no `measured_headroom : N tok` in a run folder named like S153 "
             f"({counted(len(names), 'file')} read; {cause})"
@@ -55,9 +51,12 @@ def read_logs(folder: Path, globs: Sequence[str] | None = None) -> pd.DataFrame:
 
 
 def _readings(folder: Path, name: str) -> Iterator[dict[str, Any]]:
-    # Run folders hold pictures and terminal captures too, so this cannot insist on text. What it looks for
-    # is ASCII, which UTF-16 only pads with NULs.
-    text = read_bytes(folder / name).replace(b"\0", b"").decode("utf-8", "replace")
+    data = read_bytes(folder / name)
+    try:
+        text = decode(data, name)
+    except InputError:
+        # A picture, or a terminal capture with stray bytes, whose readings must not be lost.
+        text = data.decode(errors="replace")
     numbers = map(checkpoints.in_name, name.split("/")[:-1])
     number = next((each for each in numbers if each is not None), None)
     line, seen = 1, 0
@@ -97,15 +96,3 @@ def _settle(rows: list[dict[str, Any]]) -> None:
 def points(readings: pd.DataFrame) -> pd.DataFrame:
     chosen = readings[readings["status"] == "point"].drop(columns="status")
     return chosen.astype({"headroom": int, "checkpoint": int}).reset_index(drop=True)
-
-
-def unambiguous(readings: pd.DataFrame) -> Check:
-    doubts = readings[readings["status"].isin(_DOUBTS)]
-    if len(doubts):
-        each = listed((f"{row.source} {_DOUBTS[row.status]}" for row in doubts.itertuples()), 3)
-        used = " In a conflict the series takes the last value printed." * (
-            "conflict" in set(doubts["status"])
-        )
-        return Check("open", f"{counted(len(doubts), 'reading')} in doubt: {each}.{used}")
-    quoted = counted(int((readings["status"] == "quotation").sum()), "quotation")
-    return Check("pass", f"Each checkpoint has one value of its own, besides {quoted} of earlier ones.")

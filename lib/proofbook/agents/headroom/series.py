@@ -1,11 +1,12 @@
 """A series of headroom: its steps, its direction, and how long the room would last.
 
-A frame of points has `label`, `headroom`, and either `checkpoint` or `day` to place each in time.
+A frame of points has `loader`, `label`, `headroom`, and either `checkpoint` or `day` to place each in time.
+Days count from 1970.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -13,16 +14,21 @@ import pandas as pd
 
 from proofbook.agents.loading import checkpoints
 from proofbook.base.errors import InputError
-from proofbook.base.files import read_table
-from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, listed, shown
+from proofbook.base.phrases import shown
 from proofbook.base.spellings import date_order, parse_date, parse_number
+from proofbook.base.tables import TableLike, read_table
+
+Direction = Literal["falling", "rising"]
 
 MAX_POINTS = 500_000
 MAX_TOKENS = 10**12
 
 _ALIASES = {"checkpoint": "label", "measured_headroom": "headroom", "headroom_tokens": "headroom"}
-_ORDER = ["label", "date", "headroom", "step", "step_per_checkpoint", "bytes", "tokens", "source"]
+_ORDER = (
+    *("loader", "label", "date", "headroom", "step", "step_per_checkpoint", "bytes", "tokens", "lost_bytes"),
+    *("source", "reversal", "checkpoint", "day"),
+)
+_SIGNS = {"falling": -1, "rising": 1}
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 
@@ -39,15 +45,7 @@ def signed(value: float) -> str:
     return f"{value:+,.0f}".replace("-", "−") if round(value) else "0"
 
 
-def only_source(**sources: str | None) -> str | None:
-    """The name of the one source that was given."""
-    given = [name for name, value in sources.items() if value is not None]
-    if len(given) > 1:
-        raise InputError(f"{listed(given)} are each a source of the series; give one of them")
-    return given[0] if given else None
-
-
-def read_points(path: Path) -> pd.DataFrame:
+def read_points(path: TableLike) -> pd.DataFrame:
     """A table of `label` and `headroom`, in the order of its checkpoints or dates, or else as written."""
     table = read_table(path, ["label", "headroom"], _ALIASES, MAX_POINTS)
     if table.empty:
@@ -76,48 +74,59 @@ def read_points(path: Path) -> pd.DataFrame:
     return points.sort_values(place).reset_index(drop=True)
 
 
-def _days(path: Path, labels: pd.Series) -> dict[str, object]:
+def _days(path: TableLike, labels: pd.Series) -> dict[str, object]:
     order, dates = date_order(labels), []
     for line, text in labels.items():
         try:
             dates.append(parse_date(text, order))
         except ValueError as error:
             raise InputError(f"{path}, line {line}: the label {text!r} {error}") from None
-    days = np.array(dates, "datetime64[D]").astype(int)
-    return {"date": dates, "day": days - days.min()}
+    return {"date": dates, "day": np.array(dates, "datetime64[D]").astype(int)}
+
+
+def dated(seconds: Sequence[float]) -> dict[str, object]:
+    """The `date` and `day` of Unix times. A wrong clock or a rebase can date a point before the one ahead."""
+    times = np.array(seconds, float)
+    dates = times.astype(int).astype("datetime64[s]").astype("datetime64[D]").astype(str)
+    return {"date": dates, "day": np.maximum.accumulate(times) / 86_400}
 
 
 def position(points: pd.DataFrame) -> str:
     return "day" if "day" in points else "checkpoint"
 
 
-def with_steps(points: pd.DataFrame) -> pd.DataFrame:
-    """Adds each `step`, that step spread over the checkpoints it spans, and whether it is a `reversal`."""
-    step = points["headroom"].diff()
-    # A series that ends where it began has no direction, so the rarer kind of step counts as the reversal.
-    direction = np.sign(step.sum()) or np.sign(np.sign(step).sum()) or -1
+def with_steps(points: pd.DataFrame, expect: Direction | None = None) -> pd.DataFrame:
+    """Adds each `step` of a loader's line, its share for each checkpoint, and whether it is a `reversal`.
+
+    A reversal goes against `expect`, or else against the line's own overall direction.
+    """
+    step = points["headroom"].astype(float).groupby(points["loader"]).diff()
+    direction = _SIGNS[expect] if expect else step.groupby(points["loader"]).transform(_direction)
     series = points.assign(step=step.astype("Int64"), reversal=step * direction < 0)
     if "checkpoint" in points:
         series["step_per_checkpoint"] = (step / points["checkpoint"].diff()).round().astype("Int64")
-    return series
-
-
-def for_reading(series: pd.DataFrame) -> pd.DataFrame:
     return series[[name for name in _ORDER if name in series]]
 
 
-def monotonic(series: pd.DataFrame, expect: Literal["falling", "rising"] | None) -> Check:
-    """A step of nothing breaks neither direction."""
-    if expect is None:
-        return Check("n/a", "No direction was expected; set expect to falling or rising.")
-    if len(series) < 2:
-        return Check("n/a", "One point has no direction.")
-    against = series[(series["step"] > 0 if expect == "falling" else series["step"] < 0).fillna(False)]
-    steps, other = counted(len(series) - 1, "step"), "rises" if expect == "falling" else "falls"
-    if against.empty:
-        return Check("pass", f"Headroom never {other} in {steps}.")
-    where = listed(f"{row.label} ({signed(row.step)})" for row in against.itertuples())
-    return Check("fail", f"Headroom {other} in {len(against):,} of {steps}: at {where}.")
+def _direction(steps: pd.Series) -> float:
+    """A line that ends where it began has no direction, so the rarer kind of step counts as the reversal."""
+    return float(np.sign(steps.sum()) or np.sign(np.sign(steps).sum()) or -1)
+
+
+def tightest(series: pd.DataFrame) -> str | None:
+    """The loader with the least headroom at its last point."""
+    last = series.groupby("loader", sort=False)["headroom"].last()
+    return str(last.idxmin()) if len(last) else None
+
+
+def flat_since(line: pd.DataFrame) -> pd.Series | None:
+    """The point from which a cap has cut more of the new text than it has let through, if there is one."""
+    if "lost_bytes" not in line or not len(line) or not line["lost_bytes"].iloc[-1]:
+        return None
+    lost, loaded = line["lost_bytes"].to_numpy(), line["bytes"].to_numpy()
+    is_cut_throughout = np.logical_and.accumulate(lost[::-1] > 0)[::-1]
+    rows = np.flatnonzero(is_cut_throughout & (lost[-1] - lost > np.abs(loaded[-1] - loaded)))
+    return line.iloc[rows[0]] if len(rows) else None
 
 
 @dataclass(frozen=True)
@@ -157,32 +166,3 @@ def outlook(series: pd.DataFrame, target_tokens: int | None) -> Outlook:
     span = last[unit] - first[unit]
     fall = float((first["headroom"] - last["headroom"]) / span) if span else None
     return Outlook(int(last["headroom"]), target_tokens, unit, fall)
-
-
-def on_target(ahead: Outlook, estimate: tuple[int, int] | None = None) -> Check:
-    if ahead.target is None:
-        return Check("n/a", "No target_tokens was set.")
-    gap = f"{abs(ahead.headroom - ahead.target):,} {'short of' if ahead.shortfall else 'above'}"
-    doubt = estimate and estimate[0] < ahead.target <= estimate[1]
-    return Check(
-        "fail" if ahead.shortfall else "pass",
-        f"The last point, {ahead.headroom:,} tokens, is {gap} the target of {ahead.target:,}."
-        + (" That is within the error of the ratio; a tokenizer would settle it." if doubt else ""),
-    )
-
-
-def trend(series: pd.DataFrame) -> str:
-    """The finding in a sentence, without its full stop."""
-    first, last = series.iloc[0], series.iloc[-1]
-    name = "date" if "date" in series else "label"
-    if len(series) == 1:
-        return f"Headroom is {last['headroom']:,} tokens at {last[name]}, the only point"
-    change, reversals = last["headroom"] - first["headroom"], int(series["reversal"].sum())
-    moved = (
-        f"{'fell' if change < 0 else 'rose'} from {first['headroom']:,} to"
-        if change
-        else "ended as it began, at"
-    )
-    when = f"on {last[name]}" if first[name] == last[name] else f"between {first[name]} and {last[name]}"
-    turns = counted(reversals, "reversal") if reversals else "no reversal"
-    return f"Headroom {moved} {last['headroom']:,} tokens {when}, with {turns}"

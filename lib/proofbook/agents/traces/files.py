@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from proofbook.agents.traces import messages, responses
+from proofbook.agents.traces import eval_archive, messages, responses
 from proofbook.agents.traces.inspect_logs import sample_trace
 from proofbook.agents.traces.parts import Usage, converted
 from proofbook.agents.traces.sessions import parse_session, read_session
@@ -38,11 +38,13 @@ def read_traces(path: str | Path) -> dict[str, Trace]:
         traces = _file_traces(file)
         found |= {f"{name}#{at}" if len(traces) > 1 else name: each for at, each in enumerate(traces, 1)}
     if not found:
-        raise InputError(f"{path}: holds no trace; save {_FORMATS} as .json or .jsonl")
+        raise InputError(f"{path}: holds no trace; save {_FORMATS} as .json, .jsonl or .eval")
     return found
 
 
 def _file_traces(file: Path) -> list[Trace]:
+    if file.suffix.lower() == ".eval":
+        return [sample_trace(sample, file) for sample in eval_archive.samples(file)]
     is_lines = file.suffix.lower() == ".jsonl" and file.is_file()
     if is_lines and (session := read_session(file, with_calls=True)):
         # Claude Code also leaves files of titles and snapshots, in which no agent ran.
@@ -106,10 +108,6 @@ def _session_trace(session: Session, source: str | Path) -> Trace:
 
 def _parsed(file: Path) -> tuple[Any, bool]:
     """A file's JSON or JSON Lines, and whether it stops short. What stands before the cut is kept."""
-    if file.suffix.lower() == ".eval":
-        raise InputError(
-            f"{file}: convert this log with `inspect log convert --to json`, and give the result"
-        )
     text = read_text(file, MAX_TRACE_BYTES).strip()
     if not text:
         return [], True
