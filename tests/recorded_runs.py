@@ -7,13 +7,16 @@ import pandas as pd
 
 import proofbook as pb
 from proofbook.base import uses
+from proofbook.runs.executors import Outcome
+from proofbook.runs.runner import Job
+from proofbook.study.notebook import read_notebook
+from support import write_notebook
 
 
 def record(*steps, name="quiz", **parameters):
     """Each step is called with the study. The run goes to `outputs`."""
-    source = "\n".join(f"{key} = {value!r}" for key, value in parameters.items())
     with mock.patch.object(uses, "listener"), mock.patch("proofbook.study.findings.display"):
-        study = pb.Study(name, {"In": [source, ""], **parameters})
+        study = pb.Study(name, {"In": [_defaults(parameters), ""], **parameters})
         for step in steps:
             step(study)
         return study.finish("It ran.")
@@ -37,3 +40,21 @@ def metric(*arguments, **details):
 
 def check(*arguments, **details):
     return lambda study: study.check(*arguments, **details)
+
+
+def outcome(*steps, **parameters):
+    """As a batch hands a finished run of `quiz.ipynb` to the index."""
+    return Outcome(job(**parameters), record(*steps, **parameters))
+
+
+def job(**parameters):
+    notebook = Path("quiz.ipynb").absolute()
+    if not notebook.exists():
+        write_notebook(notebook, parameters=_defaults(parameters))
+    return Job(read_notebook(notebook), parameters, Path.cwd(), Path("outputs").absolute())
+
+
+def _defaults(parameters):
+    return "\n".join(
+        f"{name}: {type(value).__name__} = {type(value)()!r}" for name, value in parameters.items()
+    )

@@ -77,19 +77,35 @@ def paired_test(
     old, new = sides = sides[:, np.isfinite(sides).all(axis=0)]
     if not (n := len(old)):
         return PairedTest(0, math.nan, math.nan, 0, 0, better, _untested, _untested, math.nan)
-    differences = np.where(np.isclose(new, old, rtol=1e-12, atol=0), 0, new - old)  # Rounding is no change.
-    rose, fell = int((differences > 0).sum()), int((differences < 0).sum())
+    changes = differences(old, new)
+    rose, fell = int((changes > 0).sum()), int((changes < 0).sum())
     rise: Tail
     fall: Tail
-    if yes_or_no is not False and ((sides == 0) | (sides == 1)).all():
+    if yes_or_no is not False and _is_binary(sides):
         rise, fall, reach = partial(_mcnemar, rose, fell, n), partial(_mcnemar, fell, rose, n), 1.0
     else:
-        ordered = np.sort(differences)  # So that the order of the cases makes no difference.
+        ordered = np.sort(changes)  # So that the order of the cases makes no difference.
         means = _subset_means(ordered)
         rise, fall = partial(_permutation, ordered, means), partial(_permutation, -ordered, -means)
         reach = float(np.abs(ordered).max())
     gained, lost = (rose, fell) if better == "higher" else (fell, rose)
     return PairedTest(n, float(old.mean()), float(new.mean()), gained, lost, better, rise, fall, reach)
+
+
+def p_against_each(one: np.ndarray, others: np.ndarray, needed: float) -> list[float]:
+    """The two-sided p between `one` and each row of `others`, where only a p under `needed` will matter.
+
+    When that is less than resampling can resolve, only the bound on the tail could decide, so none is done.
+    """
+    if needed > 2 / (1 + _RESAMPLES) or (_is_binary(one) and _is_binary(others)):
+        return [paired_test(each, one).p for each in others]
+    return [min(1.0, 2 * _tail_bound(each), 2 * _tail_bound(-each)) for each in differences(others, one)]
+
+
+def differences(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """After less before, where rounding in the last digits is no change."""
+    change = after - before
+    return np.where(np.abs(change) > 1e-12 * np.abs(before), change, 0)
 
 
 def holm(p_values: ArrayLike, tests: int | None = None) -> np.ndarray:
@@ -103,6 +119,10 @@ def holm(p_values: ArrayLike, tests: int | None = None) -> np.ndarray:
     remaining = max(tests or 0, len(order)) - np.arange(len(order))
     adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * remaining))
     return adjusted
+
+
+def _is_binary(values: np.ndarray) -> bool:
+    return bool(((values == 0) | (values == 1)).all())
 
 
 def _untested(size: float) -> float:
@@ -122,30 +142,39 @@ def _mcnemar(rose: int, fell: int, n: int, size: float) -> float:
         return 0.0
     if not rose:
         return 1.0 if size > 0 else float(bdtr(changed, n, -size))
-    upper = int(size < 0)
-    share = 1.0 if upper and changed == n else betaincinv(changed + upper, n - changed + 1 - upper, _SHARES)
+    share = _clopper_pearson(changed + (size < 0), n)
     return float(np.mean(betainc(rose, fell + 1, np.clip((1 + size / share) / 2, 0, 1))))
 
 
-def _permutation(differences: np.ndarray, subset_means: np.ndarray, size: float) -> float:
+@lru_cache(maxsize=4)
+def _clopper_pearson(hits: int, n: int) -> np.ndarray:
+    """Quantiles of the lower limit for a share. The upper limit is the lower one with a hit more."""
+    return np.ones(1) if hits > n else np.asarray(betaincinv(hits, n - hits + 1, _SHARES))
+
+
+def _permutation(changes: np.ndarray, subset_means: np.ndarray, size: float) -> float:
     """Swapping some pairs gives a sum as high as the one seen just when their mean difference is at most `size`.
 
     So one set of subset means serves every size, and the interval too (Hartigan 1969).
     """
-    rounding = 1e-12 * np.abs(differences[[0, -1]]).max()
+    rounding = 1e-12 * np.abs(changes[[0, -1]]).max()
     as_high = np.count_nonzero(~(subset_means > size + rounding))  # Swapping none, a NaN mean, counts too.
     p = as_high / len(subset_means)
-    # Resampling resolves no p under 1 in 10,000, which is too coarse to adjust for many tests. No sum of
-    # random signs has a tail over 3.18 times the normal one (Bentkus and Dzindzalieva 2015).
-    if as_high < 10 and len(differences) > _ENUMERATED:
-        shifted = differences - size
-        p = min(p, 3.18 * float(ndtr(-shifted.sum() / np.linalg.norm(shifted))))
+    # Resampling resolves no p under 1 in 10,000, which is too coarse to adjust for many tests.
+    if as_high < 10 and len(changes) > _ENUMERATED:
+        p = min(p, _tail_bound(changes - size))
     return float(p)
 
 
-def _subset_means(differences: np.ndarray) -> np.ndarray:
+def _tail_bound(changes: np.ndarray) -> float:
+    """No sum of random signs has a tail over 3.18 times the normal one (Bentkus and Dzindzalieva 2015)."""
+    length = np.linalg.norm(changes)
+    return 3.18 * float(ndtr(-changes.sum() / length)) if length else 1.0
+
+
+def _subset_means(changes: np.ndarray) -> np.ndarray:
     """The mean of each random half of the differences, led by NaN for the empty one."""
-    by_extremity = differences[np.argsort(-np.abs(differences - np.median(differences)), kind="stable")]
+    by_extremity = changes[np.argsort(-np.abs(changes - np.median(changes)), kind="stable")]
     extreme, rest = by_extremity[:_RESAMPLED], by_extremity[_RESAMPLED:]
     subsets, sizes = _subsets(len(extreme))
     sums = subsets @ extreme

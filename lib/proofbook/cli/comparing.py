@@ -1,4 +1,4 @@
-"""Compare runs."""
+"""Compare runs, and list them."""
 
 import sys
 from pathlib import Path
@@ -39,4 +39,14 @@ def compare(
     return found.exit_code if check else 0
 
 
-COMMANDS = [compare]
+@click.command()
+@click.argument("study", required=False)
+@click.option("--out", type=Path, default="outputs", metavar="DIR", help="Where the runs are kept.")
+def history(study: str | None, out: Path) -> None:
+    """List every kept run, or those of one study, oldest first."""
+    from proofbook.runs.history import listing
+
+    say(*listing(out, study))
+
+
+COMMANDS = [compare, history]

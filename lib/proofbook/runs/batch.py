@@ -31,14 +31,17 @@ class Batch:
 
     @property
     def verdict(self) -> Status:
-        return worst(outcome.run.verdict for outcome in self.outcomes if outcome.run)
+        """The worst, once each check that passes on a small p is adjusted for the number of tries."""
+        return worst(verdict for _, verdict in index.adjusted_verdicts(self.outcomes))
 
     @property
     def tally(self) -> str:
         total, failed = len(self.outcomes), len(self.failures)
         reused = sum(each.reused for each in self.outcomes)
         made = f"{total - reused - failed} made, {reused} reused, {failed} could not run"
-        return f"{counted(total, 'run')}: {made}. Worst verdict: {self.verdict}."
+        lucky = sum(verdict != run.verdict for run, verdict in index.adjusted_verdicts(self.outcomes))
+        luck = f" Among so many tries, {counted(lucky, 'pass', 'passes')} may be luck." if lucky else ""
+        return f"{counted(total, 'run')}: {made}. Worst verdict: {self.verdict}.{luck}"
 
 
 def run_batch(

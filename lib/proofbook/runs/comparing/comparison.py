@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 import pandas as pd
 
+from proofbook.base import paired
 from proofbook.base.errors import InputError
 from proofbook.base.findings import BEST_TO_WORST, EXIT_CODES, Check
 from proofbook.base.paired import ALPHA, holm, paired_test
@@ -217,7 +218,7 @@ def _changed_cases(pairs: Mapping[str, pd.DataFrame], changes: pd.DataFrame) -> 
     higher = set(changes.loc[changes["better"].eq("higher"), "metric"])
     frames = []
     for name, both in pairs.items():
-        moved = both[~np.isclose(both["after"], both["before"], rtol=1e-12, atol=0)]
+        moved = both[paired.differences(both["before"].to_numpy(), both["after"].to_numpy()) != 0]
         gained = (moved["after"] > moved["before"]) == (name in higher)
         moved = moved.assign(measure=name, change=np.where(gained, "gained", "lost"))
         frames.append(moved.rename_axis("case").reset_index())

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from proofbook.base.phrases import shown
+from proofbook.runs.history import setting_text
 from proofbook.study.folder import Run
 
 CAUSES = ("parameter", "scope", "input", "software")
@@ -17,7 +17,7 @@ def differences(base: Run, new: Run) -> pd.DataFrame:
     roles = Counter(each.role for each in base.stamp.inputs) | Counter(each.role for each in new.stamp.inputs)
     before, after = _facts(base, roles), _facts(new, roles)
     rows = [
-        (kind, name, _worded(before[kind].get(name)), _worded(after[kind].get(name)))
+        (kind, name, setting_text(before[kind].get(name)), setting_text(after[kind].get(name)))
         for kind in before
         for name in before[kind] | after[kind]
         if before[kind].get(name) != after[kind].get(name)
@@ -54,8 +54,3 @@ def _facts(run: Run, roles: Counter[str]) -> dict[str, dict[str, Any]]:
 
 def _short(digest: str | None) -> str:
     return (digest or "missing")[:12]
-
-
-def _worded(value: object) -> str:
-    """A number keeps all its digits, or two settings could read alike."""
-    return repr(value) if isinstance(value, float) else shown(value) or "none"
