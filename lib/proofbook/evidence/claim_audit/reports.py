@@ -24,7 +24,7 @@ _MONTH = (
 _DAY = r"\d\d?(?:st|nd|rd|th)?\b"
 _LABELS = (
     "phase|step|stage|part|section|chapter|table|figure|task|issue|week|option|level|tier|round|line|port"
-    "|version|python|node|rfc|iso|http"
+    "|sprint|milestone|version|python|node|rfc|iso|http"
 )
 # Digits that name something and measure nothing.
 _NOT_A_QUANTITY = re.compile(
@@ -36,7 +36,7 @@ _NOT_A_QUANTITY = re.compile(
             rf"\b(?:{_DAY} )?{_MONTH},? \d{{4}}\b|\b{_MONTH} {_DAY}(?:, \d{{4}})?|\b{_DAY} {_MONTH}",
             r"\b\d\d?:\d\d(?::\d\d)?\b",
             r"\b\d+\.(?!\d{3}\.\d{3}\b)\d+(?:\.[\dx]+)+\+?",  # a version, but not 1.234.567
-            rf"\b(?:{_LABELS}) \d[\d.]*(?:[-–]\d+)?",
+            rf"\b(?:{_LABELS})(?:s? \d+[-–]\d+| \d[\d.]*)",
             r"^\W*\d{1,2}(?:\.\d{1,2})*[.)] |\d\ufe0f?\u20e3",  # an item's own number
         ]
     ),
@@ -45,7 +45,7 @@ _NOT_A_QUANTITY = re.compile(
 _DIGITS = r"\d+(?:[.,]\d+|[ \u202f\xa0]\d{3}(?![\d.,]\d))*"
 _UNITS = r"[kKMG]i?B|kb|mb|gb|[kKMB]|[mµn]?s|min|[hx×]|LOC|percent|thousand|million|billion|line|file|test"
 _NUMBER = re.compile(
-    rf"(?P<claimed>(?:(?<!\w)(?i:{QUALIFIER}) ?)?(?<![\w.,#/\\=@^$€£¥])(?<![^\W\d][-:])"
+    rf"(?P<claimed>(?:(?<!\w)(?i:{QUALIFIER}) ?)?(?<![\w.,#/\\=@^$€£¥])(?<![^\W\d][-+:])"
     rf"(?:(?<![^\s(])[−+-])?[$€£¥]?(?>{_DIGITS}(?:(?:/| / | of | out of ){_DIGITS})?)(?>(?:e[+-]?\d+)?)"
     rf"\+?(?: ?%| ?(?:{_UNITS})\b)?\+?)(?![\w\\]|\.[^\W\d]|/\d)"
 )
@@ -54,7 +54,11 @@ _NOUN = re.compile(
     r"(?: (?!(?:and|or|to|in|for|with|from|the|of|on|by|at|is|are|was)\b)[a-z-]+){0,2}? ([a-z]+[^\Wsuia]s)\b",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!pprox\.)\s+")
+# The word for it in a label or a column's name, as in "Total tests: 12" and "Lines of code".
+_LABEL = re.compile(r"\b([^\W\d]+)(?: count| of \w+)?\W*:\W*$", re.IGNORECASE)
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!pprox\.)(?<!^\d\.)(?<!^\d\d\.)\s+"
+)
 _HARD_BREAK = "\r"  # The parser leaves none in the text.
 _PLAIN_BLOCKS = ("", "text", "txt", "console", "plaintext")
 
@@ -132,7 +136,8 @@ def _without_tags(html: str) -> str:
 
 def _plain(inline: Token) -> str:
     """The words without their emphasis. A line that starts in bold is a statement of its own."""
-    pieces, targets = [], []
+    pieces: list[str] = []
+    targets: list[str] = []
     for token in inline.children or []:
         if token.type == "strong_open" and pieces[-1:] == ["\n"]:
             pieces[-1] = _HARD_BREAK
@@ -166,11 +171,13 @@ def _mentions(passage: _Passage) -> Iterator[Mention]:
     for match in _NUMBER.finditer(masked):
         claimed, plural = match["claimed"], _NOUN.match(masked, match.end())
         unit = re.search(r"[^\W\d]+$", claimed)
-        label = re.search(r"([^\W\d]+)(?: count| of code)?\W*:\W*$", sentence[: match.start()], re.IGNORECASE)
         column = passage.columns[sentence.count(" | ", 0, match.start()) :][:1]
         if column and column[0].casefold() in ("#", "no", "no.", "id"):
             continue
-        noun = unit[0] if unit else plural[1] if plural else label[1] if label else "".join(column)
+        label = _LABEL.search(sentence[max(match.start() - 60, 0) : match.start()]) or _LABEL.search(
+            f"{''.join(column)}:"
+        )
+        noun = unit[0] if unit else plural[1] if plural else label[1] if label else ""
         if plural and not unit and plural[0] == f" {noun}" and "%" not in claimed:
             claimed += f" {noun}"
         try:

@@ -145,6 +145,7 @@ def _search_path(copy: Path) -> str:
 
 
 def _last_words(output: str) -> str:
-    lines = [line for line in output.splitlines() if line.strip()]
+    uncoloured = re.sub(r"\x1b\[[\d;]*m", "", output)
+    lines = [line for line in uncoloured.splitlines() if line.strip()]
     errors = [line for line in lines if re.search(r"Error\b|error:|^ERROR:", line)]
     return printable(shortened((errors or lines or ["no output"])[-1].strip("= "), 200))
