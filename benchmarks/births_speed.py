@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -90,11 +91,11 @@ def main() -> None:
             text, cells, baseline = (
                 seconds(read_cohort, csv),
                 seconds(read_cohort, workbook),
-                seconds(pd.read_excel, workbook),
+                seconds(partial(pd.read_excel, engine="openpyxl"), workbook),
             )
             print(
                 f"read_cohort, {cases:,} cases: CSV {text:.2f} s; .xlsx {cells:.2f} s, "
-                f"{cells / baseline:.2f} of the {baseline:.2f} s of pandas.read_excel alone"
+                f"{cells / baseline:.2f} of the {baseline:.2f} s of pandas with openpyxl alone"
             )
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from proofbook.rectification.cohort.cohorts import read_cohort
 from proofbook.rectification.cohort.events import DOMAINS
-from proofbook.rectification.cohort_audit import fitness as audit
+from proofbook.rectification.cohort_audit import cohort_audit
 from proofbook.rectification.offset_sweep import offset_sweep
 from proofbook.rectification.sealed_holdout import sealed_holdout
 from timing import Workload
@@ -58,9 +58,7 @@ def _holdout(parameters: dict) -> object:
 
 
 def _audit(parameters: dict) -> object:
-    cohort = read_cohort(parameters["cohort"])
-    checks = audit.protocol_checks(cohort, audit.case_table(cohort, "v5", []), "v5", [])
-    return checks, audit.rounding({"cohort": cohort})
+    return cohort_audit(**parameters)
 
 
 WORKLOADS = {

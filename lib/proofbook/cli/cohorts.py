@@ -1,5 +1,6 @@
 """Convert other programs' files into a cohort."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -37,6 +38,9 @@ def cohort(
     from proofbook.rectification.cohort.converting import convert_charts
     from proofbook.study.cells import csv_text
 
+    gc.set_threshold(
+        100_000
+    )  # An export makes millions of objects and no cycles; collecting took a third of the time.
     done = convert_charts(files, events, ratings=ratings, keep_eventless=keep_eventless, names=names)
     if done.cohort.empty:
         raise InputError(f"no chart could be used, so {out} was not written. {done}")

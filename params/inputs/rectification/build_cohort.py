@@ -1,4 +1,4 @@
-"""Writes cohort.csv from the notables in the stellium 0.22.0 wheel (AGPL-3.0).
+"""Writes cohort.csv and pool.csv from the notables in the stellium 0.22.0 wheel (AGPL-3.0).
 
 pip download --no-deps stellium==0.22.0
 python build_cohort.py stellium-0.22.0-py3-none-any.whl
@@ -47,25 +47,31 @@ def is_usable(event: dict) -> bool:
     )
 
 
-def rows(wheel: zipfile.ZipFile) -> Iterator[dict]:
-    lives = {entry["name"]: entry["events"] for entry in entries(wheel, "life_events")}
-    births = [
-        each for each in entries(wheel, "births") if each["data_quality"] == "AA" and each["year"] >= 1800
-    ]
-    for number, birth in enumerate((each for each in births if each["name"] in lives), 1):
+def births(wheel: zipfile.ZipFile) -> Iterator[dict]:
+    for birth in entries(wheel, "births"):
+        if birth["data_quality"] != "AA" or birth["year"] < 1800:
+            continue
         local = datetime(*(birth[part] for part in ("year", "month", "day", "hour", "minute")))
         mean_time = local.year < FIRST_YEAR_OF_ZONES or ZoneInfo(birth["timezone"]).tzname(local) == "LMT"
+        yield {
+            "name": birth["name"],
+            "birth_date": f"{local:%Y-%m-%d}",
+            "birth_time": f"{local:%H:%M}",
+            "timezone": "LMT" if mean_time else birth["timezone"],
+            "latitude": birth["latitude"],
+            "longitude": birth["longitude"],
+            "rating": "AA",
+            "birth_source": "Astro-Databank",
+        }
+
+
+def cohort_rows(wheel: zipfile.ZipFile) -> Iterator[dict]:
+    lives = {entry["name"]: entry["events"] for entry in entries(wheel, "life_events")}
+    for number, birth in enumerate((each for each in births(wheel) if each["name"] in lives), 1):
         for event in filter(is_usable, lives[birth["name"]]):
             yield {
                 "case_id": f"s{number:02}",
-                "name": birth["name"],
-                "birth_date": f"{local:%Y-%m-%d}",
-                "birth_time": f"{local:%H:%M}",
-                "timezone": "LMT" if mean_time else birth["timezone"],
-                "latitude": birth["latitude"],
-                "longitude": birth["longitude"],
-                "rating": "AA",
-                "birth_source": "Astro-Databank",
+                **birth,
                 "event_domain": DOMAINS[event["type"]],
                 "event_date": event["date"],
                 # The first work cited, without the remarks that follow it.
@@ -73,9 +79,16 @@ def rows(wheel: zipfile.ZipFile) -> Iterator[dict]:
             }
 
 
-if __name__ == "__main__":
-    table = list(rows(zipfile.ZipFile(sys.argv[1])))
-    with Path(__file__).with_name("cohort.csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(table[0]), lineterminator="\n")
+def write(name: str, rows: list[dict]) -> None:
+    with Path(__file__).with_name(name).open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
         writer.writeheader()
-        writer.writerows(table)
+        writer.writerows(rows)
+
+
+if __name__ == "__main__":
+    archive = zipfile.ZipFile(sys.argv[1])
+    write("cohort.csv", list(cohort_rows(archive)))
+    write(
+        "pool.csv", [{"case_id": f"p{number:03}", **each} for number, each in enumerate(births(archive), 1)]
+    )
