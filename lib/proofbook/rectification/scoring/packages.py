@@ -42,5 +42,9 @@ def _release(name: str) -> str | None:
         return package.version
     # Scripts, bytecode and metadata depend on the installer, and compiled code on the platform.
     record = (package.read_text("RECORD") or "").splitlines()
-    files = sorted(line for line in record if not re.search(r"^(\.\.|bin/)|\.dist-info/|\.pyc,|\.pth,", line))
+    files = sorted(
+        line
+        for line in record
+        if not re.search(r"^(\.\.|bin/|__editable__)|\.dist-info/|\.pyc,|\.pth,", line)
+    )
     return f"{package.version} ({digest_value(files)[:8]})"

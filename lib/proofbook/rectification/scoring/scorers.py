@@ -249,6 +249,7 @@ def import_scorer(
     return replace(
         base,
         name=source.name,
+        implementation=Implementation.of(source.root, [source.file.relative_to(source.root).as_posix()]),
         scope=dict.fromkeys(base.scope, NOT_DECLARED)
         | {str(key): str(each) for key, each in declared.items()},
         pointwise=bool(getattr(function, "pointwise", False)),

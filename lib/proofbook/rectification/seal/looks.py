@@ -1,12 +1,11 @@
 """How every study comes to score a cohort, and so the one place that guards and enters its seal."""
 
 import hashlib
-import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,24 +16,14 @@ from proofbook.base.phrases import listed, shown
 from proofbook.base.tables import NamedFrame, TableLike
 from proofbook.rectification.cohort.cohorts import EXAMPLE_CREDIT, Cohort, read_cohort
 from proofbook.rectification.cohort.windows import Whole
-from proofbook.rectification.scoring.controls import CONTROLS
-from proofbook.rectification.scoring.implementation import BUILT_IN
-from proofbook.rectification.scoring.scorers import Scorer, import_scorer, tried
+from proofbook.rectification.scoring.scorers import Scorer, tried
 from proofbook.rectification.seal import evaluations, seals
 from proofbook.rectification.seal.evaluations import HOLDOUT, Evaluation, differences
 from proofbook.rectification.seal.ledger import Ledger, lock
 from proofbook.rectification.seal.seals import Seal
+from proofbook.rectification.seal.settings import scorer_and_settings
 
 EXAMPLE = "rectification/cohort.csv"
-DEFAULTS: dict[str, Any] = {
-    "ayanamsa": "lahiri",
-    "node": "mean",
-    "seed": 0,
-    "benchmark_id": "proofbook",
-    "skip_invalid": False,
-    "scorer_options": None,
-    "scorer_files": None,
-}
 
 T = TypeVar("T")
 
@@ -109,6 +98,18 @@ class Subject:
             look, objections=look.objections + seals.manifest_objections(self.cohort.manifest)
         )
 
+    @contextmanager
+    def attempt(self, settings: Mapping[str, Any]) -> Iterator[None]:
+        """Enters an attempt in the ledger, if there is one, when the block fails."""
+        try:
+            yield
+        except BaseException:
+            if self.seal and not uses.is_verifying():
+                with lock(self.seal.ledger_path):
+                    if not (ledger := self.seal.ledger()).fault:
+                        ledger.appended({"attempt": self.described(settings, self.seal.path)})
+            raise
+
     def _entered(
         self,
         seal: Seal,
@@ -117,8 +118,7 @@ class Subject:
         judged_on: Callable[[T], Iterable[ArrayLike]],
     ) -> tuple[T, Look]:
         this = self.described(settings, seal.path)
-        with ExitStack() as held:
-            held.enter_context(lock(seal.ledger_path))
+        with lock(seal.ledger_path):
             ledger = seal.ledger()
             changes = differences(this, seal.evaluation(ledger))
             if uses.is_verifying() and not ledger.fault and not _alike(this, ledger):
@@ -133,13 +133,8 @@ class Subject:
                 with ledger.attempting(this):
                     result = self.scorer.run(measure, cached=bool(changes))
                 return result, self._recorded(seal, this, scores_digest(judged_on(result)))
-        try:
+        with self.attempt(settings):
             result = self.scorer.run(measure, cached=bool(changes))
-        except BaseException:
-            with lock(seal.ledger_path):
-                if not (ledger := seal.ledger()).fault and not uses.is_verifying():
-                    ledger.appended({"attempt": this})
-            raise
         with lock(seal.ledger_path):
             return result, self._recorded(seal, this, scores_digest(judged_on(result)))
 
@@ -198,46 +193,48 @@ def prepare(
     study: str,
     cohort: TableLike | Cohort | None,
     scorer: str | Scorer | None,
-    minutes: Whole | Callable[[Cohort, dict[str, Any]], Whole],
+    minutes: Whole | Callable[[Subject, dict[str, Any]], Whole],
     *,
     scorer_root: str | Path | None = None,
     spend_seal: bool = False,
-    sealing: bool = False,
-    amending: bool = False,
+    purpose: Literal["look", "seal", "amend"] = "look",
     **given: Any,
 ) -> Subject:
     """Reads a cohort (the example for `None`), guards its seal, and loads a scorer for it.
 
     A user's scorer is tried at `minutes`, which may follow from the cohort and the sealed settings. `given`
-    are any of `DEFAULTS`. In a holdout, one left as `None` is the seal's, so that it cannot be forgotten.
+    are any of `settings.DEFAULTS`. In a holdout, one left as `None` is the seal's, so that it cannot be forgotten.
     """
     source = cohort if isinstance(cohort, Cohort) else uses.table("cohort", cohort, or_example=EXAMPLE)
     path = source.path if isinstance(source, Cohort) else source if isinstance(source, Path) else None
-    seal = seals.find_seal(path) if path and not sealing else None
-    while True:
-        ledger = seal.ledger() if seal else None
-        sealed = seal.evaluation(ledger) if seal and ledger else None
-        if seal and ledger and study != HOLDOUT and not spend_seal:
-            _guard(seal, ledger)
-        inherited = evaluations.settings_of(sealed) if sealed and study == HOLDOUT else {}
-        model, settings = _scorer_and_settings(scorer, scorer_root, given, inherited)
-        people = _read(source, model, settings, seal)
-        # A DataFrame, or a file that was saved again, is known only once it is read.
-        if seal or sealing or not (seal := _seal_of_cases(people)):
-            break
 
-    if seal and ledger and model.usage:
-        model.usage.written_before |= _writes(seal, ledger)
-    files = settings.pop("scorer_files")
-    model = tried(model, people, minutes(people, inherited) if callable(minutes) else minutes, files)
-    if sealed and sealed["settings"]["scorer"] == model.name and not amending:
+    def under(seal: Seal | None) -> tuple[Subject, Evaluation | None]:
+        sealed = seal.evaluation(seal.ledger()) if seal else None
+        if seal and study != HOLDOUT and not spend_seal:
+            _guard(seal)
+        inherited = evaluations.settings_of(sealed) if sealed and study == HOLDOUT else {}
+        model, settings = scorer_and_settings(scorer, scorer_root, given, inherited)
+        people = _read(source, model, settings, seal)
+        settings |= {"scorer": model.name, "benchmark_id": people.benchmark_id}
+        # Format 1 had no options, and its seals must go on matching.
+        settings = {name: each for name, each in settings.items() if each or not name.startswith("scorer_")}
+        return Subject(study, people, model, settings, seal, spend_seal, is_example=cohort is None), sealed
+
+    subject, sealed = under(seals.find_seal(path) if path and purpose != "seal" else None)
+    # A DataFrame, or a file that was saved again, is known only once it is read.
+    if not sealed and purpose != "seal" and (seal := _seal_of_cases(subject.cohort)):
+        subject, sealed = under(seal)
+
+    model, files = subject.scorer, subject.settings.get("scorer_files")
+    if subject.seal and model.usage:
+        model.usage.written_before |= _writes(subject.seal, subject.seal.ledger())
+    window = minutes(subject, sealed["settings"] if sealed else {}) if callable(minutes) else minutes
+    with subject.attempt({}) if purpose == "look" else nullcontext():
+        model = tried(model, subject.cohort, window, files)
+    if sealed and sealed["settings"]["scorer"] == model.name and purpose == "look":
         model = model.hashed(files, sealed)
-    settings |= {"scorer": model.name, "benchmark_id": people.benchmark_id}
-    if files:
-        settings["scorer_files"] = list(model.implementation.files)
-    if options := settings.pop("scorer_options"):
-        settings["scorer_options"] = options
-    return Subject(study, people, model, settings, seal, spend_seal, is_example=cohort is None)
+    hashed_files = {"scorer_files": list(model.implementation.files)} if files else {}
+    return replace(subject, scorer=model, settings=subject.settings | hashed_files)
 
 
 def scores_digest(arrays: Iterable[ArrayLike]) -> str:
@@ -250,67 +247,14 @@ def scores_digest(arrays: Iterable[ArrayLike]) -> str:
     return whole.hexdigest()
 
 
-def _guard(seal: Seal, ledger: Ledger) -> None:
+def _guard(seal: Seal) -> None:
     """Keeps other studies off a sealed cohort until its blind run, before any scorer sees a case."""
+    ledger = seal.ledger()
     if ledger.fault or not ledger.evaluations:
         raise InputError(
             f"the cohort is sealed by {seal.path.name}, and {ledger.fault or 'its blind run has not been made'}; "
             f"run {HOLDOUT} first, or set spend_seal to give the blind run up"
         )
-
-
-def _scorer_and_settings(
-    scorer: str | Scorer | None, root: str | Path | None, given: dict[str, Any], sealed: dict[str, Any]
-) -> tuple[Scorer, dict[str, Any]]:
-    if strange := given.keys() - DEFAULTS.keys():
-        raise TypeError(f"unexpected argument {listed(sorted(strange))}")
-    if isinstance(scorer, Scorer):
-        held = {
-            "ayanamsa": scorer.sky.ayanamsa,
-            "node": scorer.sky.node,
-            "scorer_options": dict(scorer.options),
-        }
-        return scorer, DEFAULTS | {name: each for name, each in given.items() if each} | held
-    if not scorer and sealed.get("scorer", "dasha") not in BUILT_IN:
-        # A seal may come from someone else, so the code that it names is never run unasked.
-        raise InputError(f"the cohort is sealed for the scorer {sealed['scorer']}; name it with -p scorer")
-    spec = scorer or sealed.get("scorer", "dasha")
-    usual = DEFAULTS | {name: sealed[name] for name in DEFAULTS.keys() & sealed.keys()}
-    never_gets = ["ayanamsa", "node"] if spec.lower() != "dasha" else []
-    never_gets += ["scorer_options"] if spec.lower() in CONTROLS else []
-    never_gets += ["scorer_files", "scorer_root"] if ":" not in spec else []
-    for name in never_gets:
-        value = (given | {"scorer_root": root}).get(name)
-        if value and value not in (usual.get(name), DEFAULTS.get(name)):
-            advice = "put it in scorer_options, and read request.options" if ":" in spec else "leave it unset"
-            raise InputError(f"the scorer {spec} is never given {name}, so it would change nothing; {advice}")
-    if (":" in spec) != (":" in sealed.get("scorer", spec)) or spec.lower() in CONTROLS:
-        usual |= {"scorer_options": None, "scorer_files": None}  # They belong to another kind of scorer.
-    settings = usual | {name: value for name, value in given.items() if value is not None}
-    settings["scorer_options"] = _checked_options(settings["scorer_options"])
-    if isinstance(settings["scorer_files"], str | Path):
-        settings["scorer_files"] = [settings["scorer_files"]]
-    sky = {name: settings[name] for name in ("ayanamsa", "node", "seed")}
-    return import_scorer(spec, root=root, options=settings["scorer_options"], **sky), settings
-
-
-def _checked_options(options: object) -> dict[str, Any]:
-    """As JSON holds them, so that a scorer gets the same from a call, a file or a seal."""
-    try:
-        plain = json.loads(json.dumps({} if options is None else options, allow_nan=False, default=_plain))
-    except (TypeError, ValueError):
-        plain = None
-    if not isinstance(plain, dict):
-        raise InputError("scorer_options must be a mapping of names to numbers, text, lists or mappings")
-    return plain
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    if isinstance(value, Path):
-        return str(value)
-    raise TypeError
 
 
 def _read(

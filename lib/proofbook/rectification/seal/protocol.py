@@ -16,8 +16,9 @@ from proofbook.rectification.seal import seals
 from proofbook.rectification.seal.evaluations import HOLDOUT, Evaluation, differences
 from proofbook.rectification.seal.gates import manifest_gates
 from proofbook.rectification.seal.ledger import Ledger, lock
-from proofbook.rectification.seal.looks import DEFAULTS, Subject, prepare
+from proofbook.rectification.seal.looks import Subject, prepare
 from proofbook.rectification.seal.seals import Seal
+from proofbook.rectification.seal.settings import DEFAULTS
 
 DEFAULT_RADIUS = 10
 PARAMETERS = ("scorer", "scorer_root", "radius", "step_minutes", "jobs", *DEFAULTS)  # that sealing takes
@@ -58,10 +59,14 @@ def prepare_holdout(
     """A setting left as `None` is the seal's, else the default. `given` are the other arguments of `prepare`."""
     chosen: list[int] = []
 
-    def minutes(people: Cohort, sealed: dict[str, Any]) -> Whole:
-        chosen.append(radius if radius is not None else sealed.get("radius") or _manifest_radius(people))
+    def minutes(subject: Subject, sealed: dict[str, Any]) -> Whole:
+        chosen.append(
+            radius if radius is not None else sealed.get("radius") or _manifest_radius(subject.cohort)
+        )
         chosen.append(step_minutes if step_minutes is not None else sealed.get("step_minutes", 1))
-        return window_minutes(0, *chosen)
+        centred = window_minutes(0, *chosen)
+        placed: Whole = centred + placed_offsets(subject.cohort, centred, subject.scorer.seed)[0]
+        return placed
 
     return Holdout(prepare(HOLDOUT, cohort, scorer, minutes, **given), *chosen)
 
@@ -69,7 +74,7 @@ def prepare_holdout(
 def seal_cohort(cohort: str | Path, jobs: int | None = None, **parameters: Any) -> Seal:
     """Takes the parameters of `prepare_holdout`."""
     path = seals.check_unsealed(Path(cohort)).path
-    holdout = prepare_holdout(cohort, **parameters, sealing=True)
+    holdout = prepare_holdout(cohort, **parameters, purpose="seal")
     evaluation, writes = _tried_on_every_case(holdout, path, jobs)
     people = holdout.subject.cohort
     facts = {
@@ -89,7 +94,7 @@ def amend_seal(cohort: str | Path, jobs: int | None = None, **parameters: Any) -
         raise InputError(f"{cohort} has no seal to amend; leave --amend out")
     with lock(seal.ledger_path):
         ledger = _open_to_amendment(seal)
-        holdout = prepare_holdout(cohort, **parameters, amending=True)
+        holdout = prepare_holdout(cohort, **parameters, purpose="amend")
         evaluation, writes = _tried_on_every_case(holdout, seal.path, jobs)
         sealed = seal.evaluation(ledger)
         if changes := differences(_without_scorer(evaluation), _without_scorer(sealed)):

@@ -1,0 +1,81 @@
+"""The settings that every study of a scorer has: given, taken from a seal, or left at their defaults."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from proofbook.base.errors import InputError
+from proofbook.base.phrases import listed
+from proofbook.rectification.scoring.controls import CONTROLS
+from proofbook.rectification.scoring.implementation import BUILT_IN
+from proofbook.rectification.scoring.scorers import Scorer, import_scorer
+
+DEFAULTS: dict[str, Any] = {
+    "ayanamsa": "lahiri",
+    "node": "mean",
+    "seed": 0,
+    "benchmark_id": "proofbook",
+    "skip_invalid": False,
+    "scorer_options": None,
+    "scorer_files": None,
+}
+_NEVER_GIVEN = {
+    "own": ("ayanamsa", "node"),
+    "dasha": ("scorer_root", "scorer_files"),
+    "control": ("ayanamsa", "node", "scorer_options", "scorer_root", "scorer_files"),
+}
+
+
+def scorer_and_settings(
+    scorer: str | Scorer | None, root: str | Path | None, given: dict[str, Any], sealed: dict[str, Any]
+) -> tuple[Scorer, dict[str, Any]]:
+    """The scorer, imported, and a value for each of `DEFAULTS`. `None` in `given` means unset."""
+    if strange := given.keys() - DEFAULTS.keys():
+        raise TypeError(f"unexpected argument {listed(sorted(strange))}")
+    given = {name: value for name, value in given.items() if value is not None}
+    if isinstance(scorer, Scorer):
+        sky = {"ayanamsa": scorer.sky.ayanamsa, "node": scorer.sky.node, "seed": scorer.seed}
+        return scorer, DEFAULTS | given | sky | {"scorer_options": dict(scorer.options)}
+    if not scorer and sealed.get("scorer", "dasha") not in BUILT_IN:
+        # A seal may come from someone else, so the code that it names is never run unasked.
+        raise InputError(f"the cohort is sealed for the scorer {sealed['scorer']}; name it with -p scorer")
+    spec = scorer or sealed.get("scorer", "dasha")
+    usual = DEFAULTS | {name: sealed[name] for name in DEFAULTS.keys() & sealed.keys()}
+    if _kind(spec) != _kind(sealed.get("scorer", spec)):
+        usual |= {"scorer_options": None, "scorer_files": None}
+    for name in _NEVER_GIVEN[_kind(spec)]:
+        value = (given | {"scorer_root": root}).get(name)
+        if value and value not in (usual.get(name), DEFAULTS.get(name)):
+            advice = "put it in scorer_options, and read request.options" if ":" in spec else "leave it unset"
+            raise InputError(f"the scorer {spec} is never given {name}, so it would change nothing; {advice}")
+    settings = usual | given
+    settings["scorer_options"] = _checked_options(settings["scorer_options"])
+    if isinstance(settings["scorer_files"], str | Path):
+        settings["scorer_files"] = [settings["scorer_files"]]
+    sky = {name: settings[name] for name in ("ayanamsa", "node", "seed")}
+    return import_scorer(spec, root=root, options=settings["scorer_options"], **sky), settings
+
+
+def _kind(spec: str) -> str:
+    return "own" if ":" in spec else "control" if spec.lower() in CONTROLS else "dasha"
+
+
+def _checked_options(options: object) -> dict[str, Any]:
+    """As JSON holds them, so that a scorer gets the same from a call, a file or a seal."""
+    try:
+        plain = json.loads(json.dumps({} if options is None else options, allow_nan=False, default=_plain))
+    except (TypeError, ValueError):
+        plain = None
+    if not isinstance(plain, dict):
+        raise InputError("scorer_options must be a mapping of names to numbers, text, lists or mappings")
+    return plain
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Path):
+        return str(value)
+    raise TypeError
