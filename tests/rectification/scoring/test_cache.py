@@ -177,6 +177,13 @@ def test_a_parameter_that_the_scorer_never_gets_is_refused(scorer, given):
         pb.sealed_holdout("cohort.csv", scorer, **given)
 
 
+def test_a_loaded_scorer_keeps_its_settings_and_refuses_others():
+    loaded = pb.sealed_holdout("cohort.csv", ayanamsa="raman", shuffles=0).scorer
+    assert pb.offset_sweep("cohort.csv", loaded, offsets=0, radii=5).scope["ayanamsa"] == "raman"
+    with pytest.raises(InputError, match="keeps its seed"):
+        pb.offset_sweep("cohort.csv", loaded, seed=3)
+
+
 @pytest.mark.parametrize("options", ["k=1", {"k": object()}, {"k": float("nan")}])
 def test_options_that_no_seal_could_hold_are_refused(options):
     with pytest.raises(InputError, match="scorer_options must be a mapping"):

@@ -106,7 +106,7 @@ def _root_of(evaluation: Evaluation, folder: Path) -> Path | None:
         return folder / str(_with_prefix_replaced(evaluation["root"], _HOME, str(Path.home())))
     top = evaluation["settings"]["scorer"].partition(":")[0].partition("/")[0].removesuffix(".py")
     spec = PathFinder.find_spec(top)
-    return spec and Path(next(iter(spec.submodule_search_locations or [spec.origin or ""]))).parent
+    return Path(next(iter(spec.submodule_search_locations or [spec.origin or ""]))).parent if spec else None
 
 
 def _with_prefix_replaced(value: Any, old: str, new: str) -> Any:

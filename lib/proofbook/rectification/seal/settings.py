@@ -36,8 +36,7 @@ def scorer_and_settings(
         raise TypeError(f"unexpected argument {listed(sorted(strange))}")
     given = {name: value for name, value in given.items() if value is not None}
     if isinstance(scorer, Scorer):
-        sky = {"ayanamsa": scorer.sky.ayanamsa, "node": scorer.sky.node, "seed": scorer.seed}
-        return scorer, DEFAULTS | given | sky | {"scorer_options": dict(scorer.options)}
+        return scorer, _settings_of_loaded(scorer, given)
     if not scorer and sealed.get("scorer", "dasha") not in BUILT_IN:
         # A seal may come from someone else, so the code that it names is never run unasked.
         raise InputError(f"the cohort is sealed for the scorer {sealed['scorer']}; name it with -p scorer")
@@ -56,6 +55,22 @@ def scorer_and_settings(
         settings["scorer_files"] = [settings["scorer_files"]]
     sky = {name: settings[name] for name in ("ayanamsa", "node", "seed")}
     return import_scorer(spec, root=root, options=settings["scorer_options"], **sky), settings
+
+
+def _settings_of_loaded(scorer: Scorer, given: dict[str, Any]) -> dict[str, Any]:
+    held = {
+        "ayanamsa": scorer.sky.ayanamsa,
+        "node": scorer.sky.node,
+        "seed": scorer.seed,
+        "scorer_options": dict(scorer.options),
+        "scorer_files": list(scorer.implementation.files) if scorer.files_are_listed else None,
+    }
+    for name in held.keys() & given.keys():
+        if given[name] and given[name] not in (held[name], DEFAULTS[name]):
+            raise InputError(
+                f"a scorer that is loaded already keeps its {name}; give the scorer by name instead"
+            )
+    return DEFAULTS | given | held
 
 
 def _kind(spec: str) -> str:

@@ -83,7 +83,7 @@ class SealedHoldout(Result):
         top = self.gates.loc["top_1"]
         standing = f"This is {DIAGNOSTIC}" if self.objections else "Blind evaluation"
         if self.look.count("amendment"):
-            standing += ", with a scorer that was amended after sealing"
+            standing += ". The scorer was amended after sealing, before any result was seen"
         failed = self.gates.index[self.gates["status"] == "fail"]
         names = f" ({listed(failed)})" if len(failed) else ""
         return (
