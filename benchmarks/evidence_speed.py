@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import evidence_workloads as workloads
+import proofbook as pb
 from proofbook.evidence.mutation_table.copies import project_files
 from proofbook.evidence.mutation_table.mutations import Mutation, read_mutations
 from timing import PROJECT, best_seconds, command
@@ -26,12 +27,13 @@ def gate(folder: Path) -> None:
     show("gate / import pandas", gating, importing, "(target: under 1)")
 
 
-def claims(folder: Path) -> None:
-    sizes = [workloads.claims(folder, count) for count in (1_000, 10)]
-    by_command = [min(study("claim-audit", each, folder) for _ in range(2)) for each in sizes]
-    show("1,000 claims / 10, by command", *by_command, "(target: at most 3)")
-    audit = workloads.WORKLOADS["claim-audit"].library
-    show("1,000 claims / 10, by library", *(best_seconds(lambda each=each: audit(each)) for each in sizes))
+def audits(folder: Path) -> None:
+    for what, make in (("claims", workloads.claims), ("numbers of a report", workloads.report)):
+        sizes = [make(folder, count) for count in (1_000, 10)]
+        by_command = [min(study("claim-audit", each, folder) for _ in range(2)) for each in sizes]
+        show(f"1,000 {what} / 10, by command", *by_command, "(target: at most 3)")
+        by_library = [best_seconds(lambda each=each: pb.claim_audit(**each)) for each in sizes]
+        show(f"1,000 {what} / 10, by library", *by_library)
 
 
 def suites_in_place(repo: Path, edits: list[Mutation], folder: Path) -> float:
@@ -64,6 +66,6 @@ def mutations(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for benchmark in (gate, claims, mutations):
+    for benchmark in (gate, audits, mutations):
         with tempfile.TemporaryDirectory() as scratch:
             benchmark(Path(scratch))

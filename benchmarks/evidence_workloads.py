@@ -81,6 +81,20 @@ def claims(folder: Path, count: int) -> dict:
     return {"claims": _write(folder / f"claims_{count}.yaml", yaml.safe_dump(entries)), "root": str(root)}
 
 
+def report(folder: Path, count: int) -> dict:
+    """A report of `count` numbers about 200 files, half of them in sentences that name one."""
+    random, root = Random(0), folder / "reported"
+    for n in range(200):
+        _write(root / "src" / f"module_{n}.py", "pass\n" * n)
+    sentences = [
+        f"- `module_{random.randrange(200)}.py` has about {random.randrange(200)} lines.\n"
+        if at % 2
+        else f"\nThe {' '.join(random.choices(WORDS, k=8))} took {random.randrange(999)} ms.\n\n"
+        for at in range(count)
+    ]
+    return {"report": _write(root / f"report_{count}.md", "".join(sentences))}
+
+
 def mutations(folder: Path, count: int, cases: int = 10) -> dict:
     """A package of 40 guards with `cases` tests each. Every tenth mutation moves a bound that no test is on."""
     repo = folder / "project"

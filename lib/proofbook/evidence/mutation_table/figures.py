@@ -1,5 +1,7 @@
 """The figures of `mutation-table`."""
 
+from os.path import commonprefix
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -25,7 +27,11 @@ def mutation_matrix(mutations: pd.DataFrame, witnesses: pd.DataFrame) -> Figure:
     kept = pairs.loc[firsts, "test"].unique()[:MAX_TESTS]
     drawn = pairs[pairs["test"].isin(kept)]
     tests = list(drawn["test"].unique())
-    names = [ends(name.removeprefix("test_"), 31) for name in short_names(tests).values()]
+    # In JavaScript each name starts with its suite's title, which would crowd out what differs.
+    shared = commonprefix(tests).rpartition(" ")[0] if len(tests) > 1 else ""
+    names = [
+        ends(name.removeprefix(shared).removeprefix("test_"), 31) for name in short_names(tests).values()
+    ]
 
     height = 1.7 + 0.28 * len(rows) + 0.07 * max(map(len, names), default=0)
     figure, axes = row_canvas(

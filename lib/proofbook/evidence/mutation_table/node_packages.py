@@ -1,6 +1,7 @@
 """Lends a JavaScript project's installed packages to each copy of it, since they are too many to copy."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
@@ -48,7 +49,10 @@ def link_packages(links: dict[str, str], copy: Path) -> None:
         if sys.platform == "win32":
             import _winapi
 
-            # Unlike a symbolic link, a junction needs no privilege.
-            _winapi.CreateJunction(str(copy / target), os.path.normpath(copy / name))
+            try:  # Unlike a symbolic link, a junction needs no privilege.
+                _winapi.CreateJunction(str(copy / target), os.path.normpath(copy / name))
+            except OSError:  # Not every file system has them.
+                skipped = shutil.ignore_patterns(NODE_MODULES) if target == "." else None
+                shutil.copytree(copy / target, copy / name, ignore=skipped, dirs_exist_ok=True)
         else:
             (copy / name).symlink_to(copy / target)
