@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
+import proofbook as pb
 from proofbook import Navigator
-from proofbook.agents.corpus import replay
 from proofbook.agents.corpus.verdicts import Rule, ground
-from proofbook.agents.round_comparison import checks as conclusions
+from proofbook.agents.grounding import navigation
+from proofbook.agents.round_comparison import tables
 from proofbook.agents.round_comparison.judge import judge
 from proofbook.agents.round_comparison.records import Key, read_recorded
 from proofbook.agents.traces import Call, Trace, read_traces
@@ -49,7 +50,7 @@ def shown_row(navigator):
         record = f"round: 1\nset: street\nend_state: {end_state}\ntrace: trace.json"
         write_files("runs", {"run.yaml": record, "trace.json": text})
         runs = judge(read_recorded("runs"), {"street": Key(documents=["specs/lighting.md"])}, navigator)
-        cells = {**conclusions.run_table(runs).iloc[0], **conclusions.judged_table(runs).iloc[0]}
+        cells = {**tables.spending(runs).iloc[0], **tables.judged(runs).iloc[0]}
         return {name: cells.get(name, "unknown") for name in WHOLE}
 
     return row
@@ -91,7 +92,9 @@ def test_a_trace_without_an_answer_is_whole_only_if_the_run_was_stopped(library,
 
 
 def replayed(navigator, *calls):
-    return replay.replay_all({"t": Trace(tuple(Call(*call) for call in calls), 1, 1, "answered")}, navigator)
+    return navigation.replay_all(
+        {"t": Trace(tuple(Call(*call) for call in calls), 1, 1, "answered")}, navigator
+    )
 
 
 def test_a_replay_keeps_the_window_and_counts_distinct_guesses(navigator):
@@ -105,44 +108,127 @@ def test_a_replay_keeps_the_window_and_counts_distinct_guesses(navigator):
         ("read_file", {"path": "specs"}),
         ("spread_file", {"path": "elsewhere"}),
     )
-    assert replay.totals(replays) == {
+    assert navigation.totals(replays) == {
         "served": 3,
         "refused": 3,
         "distinct_guesses": 1,
         "reads_beyond_window": 1,
         "dearest_call_characters": len(json.dumps(navigator.read_file("specs/lamps.md"))),
     }
-    first = replay.call_table(replays).iloc[0]
+    first = navigation.call_table(replays).iloc[0]
     assert (first["offset"], first["limit"], first["beyond_window"]) == (10, 1, True)
 
 
 @pytest.mark.parametrize(
     "call", [("read_file", None), ("read_dir", {"folder": "x"}), ("grep", {"path": "x"})]
 )
-def test_calls_that_cannot_be_replayed_are_never_a_pass(navigator, call):
+def test_calls_that_cannot_be_replayed_leave_every_count_unknown(navigator, call):
     replays = replayed(navigator, call)
-    assert replay.check_paths(replays).status == "open"
-    assert set(replay.totals(replays).values()) == {None}
+    assert set(navigation.totals(replays).values()) == {None}
     verdicts = ground(navigator.bundle.texts, ["X-a"], Rule())
-    assert list(replay.if_only_opened(verdicts, replays, navigator, Rule())["if_only_opened"]) == ["unknown"]
+    assert list(navigation.if_only_opened(verdicts, replays, navigator, Rule())["if_only_opened"]) == [
+        "unknown"
+    ]
 
 
 @pytest.mark.parametrize("path", ["/home/someone/docs/a.md", "C:\\Users\\someone\\a.md"])
 def test_the_agents_own_machine_is_not_named(navigator, path):
     replays = replayed(navigator, ("read_file", {"path": path}))
-    assert list(replay.call_table(replays)["path"]) == ["/…/a.md"]
-    assert replay.check_paths(replays).detail == "The agent guessed 1 path: /…/a.md."
+    assert list(navigation.call_table(replays)["path"]) == ["/…/a.md"]
 
 
 def test_half_a_character_in_a_models_arguments_can_still_be_written_out(navigator):
     replays = replayed(navigator, ("read_dir", {"path": "a\ud800", "filter": "\ud800"}))
-    assert replay.call_table(replays).loc[0, ["path", "filter"]].tolist() == ["a\ufffd", "\ufffd"]
+    assert navigation.call_table(replays).loc[0, ["path", "filter"]].tolist() == ["a\ufffd", "\ufffd"]
 
 
-def test_the_study_shows_unknown_counts_as_unknown(run, navigator):
-    result = run("grounding", corpus="corpus", codes=["X-a"], traces=str(FOLDER))
-    guesses = result.table("traces").set_index("trace")["distinct_guesses"]
+def test_the_study_shows_unknown_counts_as_unknown(analyse, navigator):
+    study = analyse("grounding", corpus="corpus", codes=["X-a"], traces=str(FOLDER))
+    guesses = study.tables["traces"].set_index("trace")["distinct_guesses"]
     assert guesses.to_dict() == {
-        path.name: "unknown" if "invalid" in path.name else "1" for path in FOLDER.iterdir()
+        path.name: "unknown" if "invalid" in path.name else 1 for path in FOLDER.iterdir()
     }
-    assert result.results["metrics"]["distinct_guesses"]["value"] is None
+    assert study.metrics["distinct_guesses"]["value"] is None
+    assert "guessed at least 1 path" in study.headline
+
+
+def test_a_trace_that_is_cut_off_is_never_a_pass(analyse, navigator):
+    text = saved("openai_whole")
+    write_files(".", {"cut.json": text[: text.index("lighting.md")]})
+    assert analyse("grounding", corpus="corpus", traces="cut.json").statuses["no_guessed_paths"] == "open"
+
+
+def claude_code_log(paths):
+    usage = {"input_tokens": 100, "output_tokens": 10}
+    calls = [
+        {"type": "tool_use", "id": f"t{at}", "name": "Read", "input": {"file_path": f"/srv/app/{path}"}}
+        for at, path in enumerate(paths)
+    ]
+    return [
+        {
+            "type": "assistant",
+            "sessionId": "s",
+            "uuid": name,
+            "cwd": "/srv/app",
+            "message": {"id": name, "role": "assistant", "content": content, "usage": usage},
+        }
+        for name, content in [("a", calls), ("b", [{"type": "text", "text": "Done."}])]
+    ]
+
+
+def codex_log(paths):
+    usage = {"input_tokens": 200, "output_tokens": 20, "total_tokens": 220}
+    calls = [
+        {
+            "type": "function_call",
+            "name": "exec_command",
+            "arguments": json.dumps({"cmd": f"sed -n '1,200p' {path}"}),
+        }
+        for path in paths
+    ]
+    answer = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
+    count = {"type": "token_count", "info": {"last_token_usage": usage, "total_token_usage": usage}}
+    return [
+        {"type": "session_meta", "payload": {"id": "s", "cwd": "/srv/app"}},
+        *({"type": "response_item", "payload": each} for each in [*calls, answer]),
+        {"type": "event_msg", "payload": count},
+    ]
+
+
+@pytest.mark.parametrize("log", [claude_code_log, codex_log])
+@pytest.mark.parametrize("top", ["", "corpus/", "vendor/standards/"])
+def test_both_studies_follow_an_agents_own_reading_tools(navigator, log, top):
+    write_files("corpus", {"specs/answer.md": "---\ntype: verdict\n---\n"})
+    names = ["specs/lighting.md", "specs/lamps.md", "specs/answer.md", "specs/index.md", "specs/tool.py"]
+    lines = "".join(
+        json.dumps(row) + "\n" for row in log([top + name for name in names] + ["../other/notes.md"])
+    )
+    records = {f"{at}.yaml": f"round: {at}\nset: street\ntrace: log.jsonl" for at in (1, 2)}
+    write_files(
+        "runs", records | {"log.jsonl": lines, "../key.yaml": "street: {documents: specs/lighting.md}"}
+    )
+
+    found = pb.grounding("corpus", ["X-lighting", "X-a"], traces="runs/log.jsonl")
+    assert list(found.calls["outcome"]) == ["served", "unknown_path", "withheld", *["outside"] * 3]
+    assert found.opened_only.set_index("code")["if_only_opened"].to_dict() == {
+        "X-lighting": "grounded",
+        "X-a": "absent",
+    }
+    run = pb.round_comparison("runs", "key.yaml", "corpus").tidy.iloc[0]
+    assert list(run[["guessed_paths", "key_documents_opened", "tokens", "note"]]) == [
+        1,
+        1,
+        220,
+        "read 1 withheld verdict",
+    ]
+
+
+def test_a_file_of_the_same_name_beside_the_corpus_is_not_its_document():
+    write_files("docs", {"README.md": "X-1", "guide.md": "X-2"})
+    calls = [("Read", {}, (path,)) for path in ("README.md", "NOTES.md", "docs/guide.md")]
+    steps = replayed(Navigator("docs"), *calls)["t"].steps
+    assert [(step.outcome, step.path) for step in steps] == [
+        ("outside", None),
+        ("outside", None),
+        ("served", "guide.md"),
+    ]

@@ -3,8 +3,8 @@ import json
 import pandas as pd
 import pytest
 
+import proofbook as pb
 from proofbook import InputError, Navigator
-from proofbook.agents.round_comparison import checks as conclusions
 from proofbook.agents.round_comparison.judge import judge
 from proofbook.agents.round_comparison.records import Key, read_answer_key, read_recorded
 from proofbook.base.places import EXAMPLES
@@ -53,12 +53,15 @@ def test_a_cost_document_or_a_guessed_path_is_no_requirement():
         ([None], "finished", "unknown", "n/a"),
     ],
 )
-def test_only_a_rejected_falsification_row_is_a_pass(verdicts, end_state, shown, status):
+def test_only_a_rejected_falsification_row_is_a_pass(verdicts, end_state, shown, status, analyse):
     runs = judged(
         {"row": "lighting"}, *({"row": "Trap", "verdict": each} for each in verdicts), end_state=end_state
     )
-    assert conclusions.judged_table(runs).loc[0, "falsification"] == shown
-    assert conclusions.check_falsification(runs, "1").status == status
+    key = "street: {rows: lighting, falsification: trap}"
+    write_files(".", {"runs/earlier.yaml": "round: 0\nset: street", "key.yaml": key})
+    study = analyse("round-comparison", runs="runs", answer_key="key.yaml")
+    assert study.tables["judged"].loc[1, "falsification"] == shown
+    assert study.statuses["falsification_rejected"] == status
     assert runs.loc[0, "unfinished"] == shown.startswith("not_evaluated")
 
 
@@ -103,15 +106,14 @@ def test_yaml_keeps_a_code_as_it_was_typed_and_the_key_may_lie_among_the_runs():
     assert read_answer_key("runs/key.yaml") == {"street": Key(rows=["a"])}
 
 
-def test_recorded_runs_through_the_whole_study(run):
+def test_recorded_runs_through_the_call():
     inputs = EXAMPLES / "round_comparison"
-    result = run(
-        "round-comparison",
+    result = pb.round_comparison(
         runs=str(inputs / "recorded"),
         answer_key=str(inputs / "answer_key.yaml"),
         corpus=str(CORPUS),
     )
-    assert result.table("judged").drop(columns=["run", "round", "set"]).to_dict("list") == {
+    assert result.judged.drop(columns=["run", "round", "set"]).to_dict("list") == {
         "invented_codes": [1, 0],
         "guessed_paths": [1, 0],
         "key_documents_opened": [1, 2],
@@ -120,5 +122,5 @@ def test_recorded_runs_through_the_whole_study(run):
         "unevaluated_rows": [0, 0],
         "falsification": ["validated", "rejected"],
     }
-    assert list(result.table("runs")["tokens"]) == [5820, 5860]
-    assert result.results["checks"]["cost_verified"]["status"] == "pass"
+    assert list(result.runs["tokens"]) == [5820, 5860]
+    assert set(result.runs["cost"]) == {"verified"}

@@ -1,168 +1,225 @@
-"""Measures each change between two rounds against noise."""
+"""Tests each change between two rounds, and labels them all after one adjustment.
 
-from collections import Counter
+The design alone decides what is tested. Two sets or more are paired and tested together. Fewer than ten are
+also tested one by one, since with more those tests would use up the adjustment and show nothing.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from proofbook.agents.round_comparison import noise
-from proofbook.agents.round_comparison.pairing import Pair, Runs
-from proofbook.agents.round_comparison.run_table import Parameters
-from proofbook.agents.traces.unknowns import UNKNOWN
+from proofbook.agents.round_comparison.kinds import Measure
+from proofbook.agents.round_comparison.noise import Difference
+from proofbook.agents.round_comparison.pairing import SIDES
+from proofbook.base.paired import ALPHA, holm
 from proofbook.base.phrases import counted
 
 BETTER, WORSE, WITHIN_NOISE, NOT_COMPARABLE = "better", "worse", "within noise", "not comparable"
-DIED = "dead on the token cap"
+NOT_MEASURED, NOT_ALONE = "noise not measured", "not tested alone"
+WORST_FIRST = [WORSE, BETTER, WITHIN_NOISE, NOT_MEASURED, NOT_ALONE, NOT_COMPARABLE]
+TOKEN_CAP = "dead on the token cap"
+MANY_SETS = 10
 
-# The sign of a change for the better.
-MEASURES = {
-    "wall_seconds": -1,
-    "invented_codes": -1,
-    "guessed_paths": -1,
-    "no_requirement": -1,
-    "key_documents_opened": 1,
-    "concepts_named": 1,
-    "tokens": -1,
-    "rounds_spent": -1,
-}
-_VERDICT_COLUMNS = ["p", "change", "repeats_needed", "note"]
-
-
-def changes(pairs: list[Pair]) -> pd.DataFrame:
-    """A row for each pair and each measure that some run has, with the regressions on top."""
-    rows = []
-    for measure in MEASURES:
-        values = [pair.values(measure) for pair in pairs]
-        if any(len(side) for sides in values for side in sides):
-            repeats = [
-                side for pair, sides in zip(pairs, values, strict=True) if not pair.obstacle for side in sides
-            ]
-            elsewhere = noise.scatter(repeats)
-            rows += [_change(pair, measure, elsewhere) for pair in pairs]
-    columns = ["set", "measure", "before", "after", "difference", "low", "high"]
-    frame = pd.DataFrame(rows, columns=[*columns, *_VERDICT_COLUMNS]).astype({"repeats_needed": "Int64"})
-    order = [WORSE, BETTER, WITHIN_NOISE, NOT_COMPARABLE]
-    return frame.sort_values("change", key=lambda column: column.map(order.index), kind="stable")
+_COLUMNS = [
+    *("level", "set", "measure", "before", "after", "difference", "low", "high", "p", "p_adjusted", "change"),
+    *(
+        "gained",
+        "lost",
+        "n_before",
+        "n_after",
+        "needed",
+        "gain",
+        "worst_case",
+        "best_case",
+        "tolerance",
+        "note",
+    ),
+]
 
 
-def _change(pair: Pair, measure: str, elsewhere: float) -> dict[str, Any]:
-    before, after = pair.values(measure)
-    row: dict[str, Any] = {"set": pair.label, "measure": measure, "change": NOT_COMPARABLE}
-    row |= {name: side.mean() for name, side in (("before", before), ("after", after)) if len(side)}
-    if pair.obstacle:
-        return row | {"note": "other parameters" if pair.before and pair.after else pair.obstacle}
+@dataclass
+class _Test:
+    """`confound` says why a change that is shown may be no change in the agent, and is empty if it holds up."""
+
+    row: dict[str, Any]
+    measure: Measure
+    found: Difference | None = None
+    notes: list[str] = field(default_factory=list)
+    confound: Callable[[], str] = str
+
+
+def set_means(runs: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+    """Each set's mean before and after, on the scale of the measure's test."""
+    means = measure.scaled(runs[measure.name]).groupby([runs["label"], runs["side"]]).mean().unstack()
+    return means.reindex(index=runs["label"].dropna().unique(), columns=SIDES).rename_axis(columns=None)
+
+
+def tests(runs: pd.DataFrame, measures: Iterable[Measure], failure_rate: Measure) -> pd.DataFrame:
+    """A row for each test. Its `level` is `overall`, `set` or `runs`, the last for the runs that failed.
+
+    `gain` is the difference, signed so that a loss is negative, from its `worst_case` to its `best_case`.
+    """
+    paired = runs[runs["comparable"]]
+    sets = paired["label"].nunique()
+    family = list(_failures(runs, failure_rate))
+    for measure in measures:
+        if sets > 1:
+            family.append(_overall(paired, measure))
+        if sets < MANY_SETS:
+            family += [_one_set(own, measure) for _, own in paired.groupby("label", sort=False)]
+    adjusted = holm([test.found.p if test.found else math.nan for test in family])
+    alpha = ALPHA / max(np.count_nonzero(~np.isnan(adjusted)), 1)
+    rows = [_labelled(test, p, alpha) for test, p in zip(family, adjusted, strict=True)]
+    counts = ["gained", "lost", "n_before", "n_after", "needed"]
+    numbers = [name for name in _COLUMNS if name not in ("level", "set", "measure", "change", "note")]
+    frame = pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(numbers, float))
+    return frame.astype(dict.fromkeys(counts, "Int64"))
+
+
+def _labelled(test: _Test, p_adjusted: float, alpha: float) -> dict[str, Any]:
+    row, found, measure, notes = test.row, test.found, test.measure, test.notes
+    if found is None:
+        return {"change": NOT_COMPARABLE, "note": "; ".join(notes)} | row
+    change = WITHIN_NOISE
+    if math.isnan(found.p):
+        change, notes = NOT_MEASURED, ["one run a side, so noise was not measured", *notes]
+    elif p_adjusted < ALPHA:
+        change = BETTER if found.value * measure.sign > 0 else WORSE
+        if doubt := test.confound():
+            change, notes = NOT_COMPARABLE, [*notes, doubt]
+    needed = noise.sample_needed(found, measure.kind, alpha)
+    if needed and change == WITHIN_NOISE:
+        needed = max(needed, min(row["n_before"], row["n_after"]) + 1)  # What was run did not settle it.
+    before, steps = row["before"], np.array([found.value, found.low, found.high])
+    if measure.kind == "logarithmic":
+        before = round(math.exp(before), 9)
+        steps = before * np.expm1(steps.clip(max=100))
+    difference, low, high = steps
+    worst_case, best_case = (low, high) if measure.sign > 0 else (-high, -low)
+    return row | {
+        "before": before,
+        "after": round(before + difference, 9) if measure.kind == "logarithmic" else row["after"],
+        "difference": difference,
+        "low": low,
+        "high": high,
+        "p": found.p,
+        "p_adjusted": p_adjusted,
+        "change": change,
+        "needed": needed,
+        "gain": measure.sign * difference + 0.0,
+        "worst_case": worst_case + 0.0,
+        "best_case": best_case + 0.0,
+        "tolerance": measure.tolerance(before),
+        "note": "; ".join(notes),
+    }
+
+
+def _task_sides(runs: pd.DataFrame, measure: Measure) -> list[np.ndarray]:
+    return list(set_means(runs, measure).dropna().to_numpy().T)
+
+
+def _repeat_sides(runs: pd.DataFrame, measure: Measure) -> list[np.ndarray]:
+    values = measure.scaled(runs[measure.name])
+    return [values[runs["side"] == side].dropna().to_numpy() for side in SIDES]
+
+
+def _overall(runs: pd.DataFrame, measure: Measure) -> _Test:
+    test = _test({"level": "overall", "set": "all"}, runs, measure, _task_sides, noise.across_tasks)
+    before, after = _task_sides(runs, measure)
+    gains = gains_of(before, after, measure)
+    test.row |= {"gained": (gains > 0).sum(), "lost": (gains < 0).sum()}
+    return test
+
+
+def gains_of(before: Any, after: Any, measure: Measure) -> np.ndarray:
+    """Positive for a change for the better, and 0 for one that is only rounding."""
+    return np.where(np.isclose(after, before, rtol=1e-12, atol=0), 0, measure.sign * (after - before))
+
+
+def _one_set(runs: pd.DataFrame, measure: Measure) -> _Test:
+    row = {"level": "set", "set": runs["label"].iloc[0]}
+    return _test(row, runs, measure, _repeat_sides, noise.between_repeats)
+
+
+def _test(
+    row: dict[str, Any],
+    runs: pd.DataFrame,
+    measure: Measure,
+    sides: Callable[[pd.DataFrame, Measure], list[np.ndarray]],
+    compare: Callable[..., Difference],
+) -> _Test:
+    before, after = sides(runs, measure)
+    row = row | {"measure": measure.name, "n_before": len(before), "n_after": len(after)}
     if not (len(before) and len(after)):
-        return row | {"note": "unknown in every run of a round"}
-    found = noise.difference_of_means(before, after)
-    row |= {"difference": found.value, "low": found.low, "high": found.high, "p": found.p}
-    stopped = [sum(run["unfinished"] for run in side) for side in (pair.before, pair.after)]
+        return _Test(row, measure, notes=["unknown in every run of a round"])
+    found = compare(before, after, measure.kind)
+    stopped = runs.groupby("side")["unfinished"].agg(["sum", "size", "mean"]).loc[SIDES]
     notes = [
-        f"{count} of {len(side)} {name} left rows unevaluated"
-        for name, side, count in zip(("before", "after"), (pair.before, pair.after), stopped, strict=True)
+        f"{count:,} of {size:,} {side} left unfinished"
+        for side, count, size, _ in stopped.itertuples()
         if count
     ]
-    if missing := len(pair.before) + len(pair.after) - len(before) - len(after):
+    if missing := int(measure.scaled(runs[measure.name]).isna().sum()):
         notes.append(f"unknown in {counted(missing, 'run')}")
-    if found.beyond_noise:
-        row["change"] = BETTER if found.value * MEASURES[measure] > 0 else WORSE
-        # A run that stops early is quick, cheap and invents little, which is no gain.
-        stops_more = stopped[1] / len(pair.after) > stopped[0] / len(pair.before)
-        if row["change"] == BETTER and found.value < 0 and stops_more and not _fell(pair.finished, measure):
-            row["change"] = NOT_COMPARABLE
-            notes.append("the gain may come from stopping early")
-    else:
-        spread = noise.scatter([before, after])
-        if np.isnan(spread):
-            # Another set's noise may be of another size. It is good enough to plan by, but decides nothing.
-            spread = elsewhere
-            notes.append(
-                "no repeat" + (", so 2 is only a start" if np.isnan(spread) else "; noise of other sets used")
-            )
-        needed = noise.repeats_for_means(found.value, spread) or (2 if np.isnan(spread) else None)
-        row |= {"change": WITHIN_NOISE, "repeats_needed": _more(needed, len(before), len(after))}
-    return row | {"note": "; ".join(notes)}
 
+    def stopping_early() -> str:
+        """A run that stops early is quick, cheap and invents little, and may have no score to count against it."""
+        if found.value * measure.sign < 0 or stopped["mean"]["after"] <= stopped["mean"]["before"]:
+            return ""
+        values = runs[measure.name]
+        fair = runs[~runs["unfinished"]]
+        if measure.sign > 0:
+            unscored = values.isna() & runs["unfinished"]
+            fair = runs.assign(**{measure.name: values.mask(unscored, min(values.min(), 0))})
+        holds = _holds(found, sides(fair, measure), partial(compare, kind=measure.kind))
+        return "" if holds else "the gain may come from stopping early"
 
-def _fell(pair: Pair, measure: str) -> bool:
-    before, after = pair.values(measure)
-    if not (len(before) and len(after)):
-        return False
-    found = noise.difference_of_means(before, after)
-    return found.beyond_noise and found.value < 0
-
-
-def _more(needed: int | None, *have: int) -> int | None:
-    """What was run did not settle it, so the need is more than that."""
-    return needed and max(needed, min(have) + 1)
-
-
-def failures(runs: pd.DataFrame, before: str, after: str) -> pd.DataFrame:
-    """How often runs died or left work undone, among all the runs of each round, paired or not."""
-    sides = [runs[runs["round"] == name] for name in (before, after)]
-    sizes = [len(side) for side in sides]
-    alike = _mix(sides[0]) == _mix(sides[1])
-    unrecorded = sum(int(side["end_state"].isna().sum()) for side in sides)
-    outcomes = {
-        DIED: [int(side["end_state"].eq("token_cap").sum()) for side in sides],
-        "unfinished for any cause": [int(side["unfinished"].sum()) for side in sides],
-    }
-    rows = []
-    for outcome, hits in outcomes.items():
-        if unrecorded == sum(sizes) and not any(hits):
-            continue
-        found = noise.difference_of_rates(hits[0], sizes[0], hits[1], sizes[1])
-        change, needed = WITHIN_NOISE, None
-        notes = [] if alike else ["the rounds ran other sets or parameters"]
-        notes += [f"end state unknown in {counted(unrecorded, 'run')}"] if unrecorded else []
-        if not found.beyond_noise:
-            needed = _more(noise.repeats_for_rates(hits[0] / sizes[0], hits[1] / sizes[1]), *sizes)
-        else:
-            change = NOT_COMPARABLE if notes else WORSE if found.value > 0 else BETTER
-        rows.append(
-            (outcome, hits[0], sizes[0], hits[1], sizes[1], found.p, change, needed, "; ".join(notes))
-        )
-    columns = ["outcome", "before", "runs_before", "after", "runs_after", *_VERDICT_COLUMNS]
-    return pd.DataFrame(rows, columns=columns).astype({"repeats_needed": "Int64"})
-
-
-def _mix(runs: pd.DataFrame) -> set[tuple[str, Parameters]]:
-    return set(zip(runs["set"].fillna(""), runs["parameters"], strict=True))
-
-
-def falsification(pairs: list[Pair]) -> pd.DataFrame:
-    """What became of the row that must be rejected. It is reported as observed, with no test."""
-    rows = []
-    for pair in pairs:
-        sides = [Counter(run["falsification"] for run in side) for side in (pair.before, pair.after)]
-        if any(isinstance(verdict, str) for side in sides for verdict in side):
-            observed = NOT_COMPARABLE if pair.obstacle else _observed(*sides)
-            rows.append((pair.label, _verdicts(pair.before), _verdicts(pair.after), observed))
-    return pd.DataFrame(rows, columns=["set", "before", "after", "observed"])
-
-
-def _observed(before: Counter[Any], after: Counter[Any]) -> str:
-    if not all(any(isinstance(verdict, str) for verdict in side) for side in (before, after)):
-        return UNKNOWN
-    validated, rejected = (
-        after[verdict] / after.total() - before[verdict] / before.total()
-        for verdict in ("validated", "rejected")
+    return _Test(
+        row | {"before": before.mean(), "after": after.mean()}, measure, found, notes, stopping_early
     )
-    if validated > 0:
-        return WORSE
-    if validated < 0 and rejected > 0:
-        return BETTER
-    if validated == rejected == 0:
-        return "same"
-    return "reached more often" if rejected > 0 else "reached less often"
 
 
-def falsification_verdict(run: dict[str, Any]) -> str:
-    """With the cause, for a row that was never reached."""
-    verdict = run["falsification"] if isinstance(run["falsification"], str) else UNKNOWN
-    return f"{verdict} ({run['cause']})" if verdict == "not_evaluated" else verdict
+def _holds(found: Difference, sides: list[np.ndarray], compare: Callable[..., Difference]) -> bool:
+    """Whether a change also shows among some of the runs."""
+    if not all(map(len, sides)):
+        return False
+    again = compare(*sides)
+    return again.p < ALPHA and again.value * found.value > 0
 
 
-def _verdicts(runs: Runs) -> str:
-    counts = Counter(map(falsification_verdict, runs))
-    return ", ".join(f"{count} {verdict}" if len(runs) > 1 else verdict for verdict, count in counts.items())
+def _failures(runs: pd.DataFrame, measure: Measure) -> Iterator[_Test]:
+    """Among all the runs of each round, paired or not. What never happened is not tested."""
+    unrecorded = int(runs["end_state"].isna().sum())
+    notes = [] if runs["comparable"].all() else ["the rounds ran other sets or parameters"]
+    notes += [f"end state unknown in {counted(unrecorded, 'run')}"] if unrecorded else []
+    alike = runs["comparable"] & runs["end_state"].notna()
+
+    def sides(hits: pd.Series) -> list[np.ndarray]:
+        return [hits[runs["side"] == side].to_numpy(float) for side in SIDES]
+
+    def other_runs(found: Difference, hits: pd.Series) -> str:
+        holds = not notes or _holds(found, sides(hits[alike]), noise.between_shares)
+        return "" if holds else "not shown among the runs that are alike"
+
+    outcomes = {TOKEN_CAP: runs["end_state"].eq("token_cap"), "unfinished for any cause": runs["unfinished"]}
+    for outcome, hits in outcomes.items():
+        before, after = sides(hits)
+        row = {
+            "level": "runs",
+            "set": "all",
+            "measure": outcome,
+            "before": before.mean(),
+            "after": after.mean(),
+        }
+        row |= {"n_before": len(before), "n_after": len(after)}
+        if hits.any():
+            found = noise.between_shares(before, after)
+            yield _Test(row, measure, found, notes, partial(other_runs, found, hits))
+        elif unrecorded < len(runs):
+            yield _Test(row | {"difference": 0, "p": 1, "change": WITHIN_NOISE}, measure, None, notes)

@@ -38,9 +38,9 @@ def judge(
         if (proposals := run.record.proposals) is not None:
             row |= _against_key(proposals, key) | (corpus.cited(proposals) if corpus else {})
         if corpus and run.trace:
-            counts, doubt = corpus.navigated(run.trace, run.stopped, key)
+            counts, note = corpus.navigated(run.trace, run.stopped, key)
             row |= counts
-            notes.append(doubt)
+            notes.append(note)
         elif run.trace and not run.trace.is_whole(run.stopped):
             notes.append("the trace is cut off")
         rows.append(row | {"note": "; ".join(filter(None, notes))})
@@ -116,12 +116,12 @@ class _Corpus:
         }
 
     def navigated(self, trace: Trace, stopped: bool, key: Key) -> tuple[dict[str, int], str]:
-        """The counts or, where they cannot be known, why not and what was seen."""
+        """The counts and a note. Where they cannot be known, the note says why not and what was seen."""
         replay = self._replay(trace, stopped)
         if replay.doubt:
             seen = f"; at least {counted(len(replay.guesses), 'path')} guessed" if replay.guesses else ""
-            return {}, replay.doubt + seen
+            return {}, "; ".join(filter(None, [replay.doubt + seen, replay.leak]))
         counts = {"guessed_paths": len(replay.guesses)}
         if key.documents:
             counts["key_documents_opened"] = len(replay.opened & set(map(tidy, key.documents)))
-        return counts, ""
+        return counts, replay.leak

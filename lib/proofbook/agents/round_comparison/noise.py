@@ -1,108 +1,158 @@
-"""Whether two samples differ by more than their own scatter, and how many repeats it would take to know."""
+"""One test for each kind of measure, fixed before any value is seen, and the sample that it would need.
+
+Values arrive on the scale of their test, so time and tokens are logarithms here.
+"""
 
 import math
+import warnings
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import NormalDist
+from itertools import combinations, count
+from typing import Any
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
-from proofbook.base.stats import Z_95, t_quantile
+from proofbook.agents.round_comparison.kinds import Kind
+from proofbook.base.paired import ALPHA, paired_test
+from proofbook.base.stats import wilson
 
-ALPHA = 0.05
 POWER = 0.8
 
-# With no scatter at all, four runs a side are the fewest that an exact test can tell apart: p = 2 / 70.
-_REPEATS_WITHOUT_SCATTER = 4
-_Z_POWER = NormalDist().inv_cdf(POWER)
+_ARRANGEMENTS = 10_000
+_VALUES_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
 class Difference:
-    """After less before. An exact test gives a `p` without an interval, and single runs give neither."""
+    """After less before, with its 95% interval and two-sided p. What the sample cannot give is NaN.
+
+    `scatter` is the standard deviation of a repeat, or of a task's change. `changed` is the share of tasks
+    that changed at all, and `None` for repeats, which are not paired.
+    """
 
     value: float
     low: float = math.nan
     high: float = math.nan
     p: float = math.nan
-
-    @property
-    def beyond_noise(self) -> bool:
-        return self.p < ALPHA
+    scatter: float = math.nan
+    changed: float | None = None
 
 
-def scatter(samples: list[np.ndarray]) -> float:
-    """The pooled standard deviation of repeats about their own means. NaN when nothing was repeated."""
-    repeated = [sample for sample in samples if len(sample) > 1]
-    if not repeated:
-        return math.nan
-    squares = sum(_variance(sample) * (len(sample) - 1) for sample in repeated)
-    return math.sqrt(squares / sum(len(sample) - 1 for sample in repeated))
+def across_tasks(before: np.ndarray, after: np.ndarray, kind: Kind) -> Difference:
+    """Of the same tasks in both rounds: the paired permutation test, or the paired t-test of logarithms."""
+    from scipy import stats
+
+    changes = np.where(np.isclose(after, before, rtol=1e-12, atol=0), 0, after - before)
+    if len(changes) < 2:
+        return Difference(float(changes.mean()))
+    if kind == "logarithmic":
+        low, high, p = _t_test(stats.ttest_1samp, changes, 0)
+    else:
+        test = paired_test(before, after, yes_or_no=None if kind == "rate" else False)
+        low, high, p = test.low, test.high, test.p
+    return Difference(float(changes.mean()), low, high, p, changes.std(ddof=1), float(np.mean(changes != 0)))
 
 
-def _variance(sample: np.ndarray) -> float:
-    """Exactly 0 for equal values, whose mean need not equal them in floating point."""
-    return float((sample - sample[0]).var(ddof=1))
+def between_repeats(before: np.ndarray, after: np.ndarray, kind: Kind) -> Difference:
+    """Of one set's runs: a permutation test, or a t-test of logarithms. One run a side gives neither."""
+    from scipy import stats
 
-
-def difference_of_means(before: np.ndarray, after: np.ndarray) -> Difference:
-    """The more cautious of Student's test and Welch's.
-
-    Student's is misled by unequal scatter. Welch's is misled by two runs that happen to agree:
-    against eight, it calls pure noise a change about one time in ten.
-    """
-    value, spread = float(np.mean(after - before[0]) - np.mean(before - before[0])), scatter([before, after])
-    sizes = len(before), len(after)
-    if math.isnan(spread):
+    # Equal values are then exactly 0, and so is their scatter.
+    old, new = np.sort(before - before[0]), np.sort(after - before[0])
+    value, freedom = float(new.mean() - old.mean()), len(old) + len(new) - 2
+    if not freedom:
         return Difference(value)
-    if spread == 0:
-        # Equal repeats give an interval of no width. Instead: how often would a shuffle split them so?
-        return Difference(value, p=min(1.0, 2 / math.comb(sum(sizes), sizes[0])) if value else 1.0)
-    tests = [_t_test(value, spread * math.sqrt(1 / sizes[0] + 1 / sizes[1]), sum(sizes) - 2)]
-    if min(sizes) > 1:
-        shares = [_variance(side) / len(side) for side in (before, after)]
-        freedom = sum(shares) ** 2 / sum(
-            each**2 / (size - 1) for each, size in zip(shares, sizes, strict=True)
-        )
-        tests.append(_t_test(value, math.sqrt(sum(shares)), freedom))
-    return max(tests, key=lambda test: (test.p, test.high))
+    if kind == "logarithmic":
+        # Student's test is misled by unequal scatter, and Welch's by two runs that happen to agree.
+        variants = (True, False) if min(len(old), len(new)) > 1 else (True,)
+        tests = [_t_test(stats.ttest_ind, new, old, equal_var=equal) for equal in variants]
+        low, high, p = max(tests, key=lambda test: (test[2], test[1]))
+    else:
+        low, high, p = _permutation_test(old, new)
+    if kind == "rate" and np.isin([*before, *after], [0, 1]).all():
+        low, high = _newcombe(before, after)
+    return Difference(value, low, high, p, math.sqrt((old.var() * len(old) + new.var() * len(new)) / freedom))
 
 
-def _t_test(value: float, error: float, freedom: float) -> Difference:
-    half = t_quantile(freedom) * error
-    return Difference(value, value - half, value + half, 2 * float(stdtr(freedom, -abs(value) / error)))
+def between_shares(before: np.ndarray, after: np.ndarray) -> Difference:
+    """Of yes-or-no values that are not paired, by Fisher's exact test."""
+    from scipy import stats
+
+    p = stats.fisher_exact([[side.sum(), len(side) - side.sum()] for side in (before, after)]).pvalue
+    scatter = float(np.concatenate([before, after]).std())
+    return Difference(float(after.mean() - before.mean()), *_newcombe(before, after), float(p), scatter)
 
 
-def repeats_for_means(difference: float, spread: float) -> int | None:
-    """Runs a side that would show a true difference of this size four times in five."""
-    if difference == 0 or math.isnan(spread):
+def sample_needed(found: Difference, kind: Kind, alpha: float) -> int | None:
+    """The tasks, or runs a side, that would show a true change of this size four times in five."""
+    from scipy import stats
+
+    if math.isnan(found.scatter) or abs(found.value) <= 1e-6 * found.scatter:
         return None
-    if spread == 0:
-        return _REPEATS_WITHOUT_SCATTER
-    ratio = 2 * (spread / difference) ** 2
-    # The normal approximation is a lower bound, within a few runs of the answer.
-    least = max(2, math.floor(ratio * (Z_95 + _Z_POWER) ** 2))
-    enough = (
-        runs
-        for runs in range(least, least + 10)
-        if runs >= ratio * (t_quantile(2.0 * runs - 2) + stdtrit(2.0 * runs - 2, POWER)) ** 2
+    groups = 2 if found.changed is None else 1
+    effect = abs(found.value) / max(found.scatter, abs(found.value) / 20) / math.sqrt(groups)
+
+    def has_power(n: int) -> bool:
+        freedom = groups * (n - 1)
+        return bool(stats.nct.sf(stats.t.isf(alpha / 2, freedom), freedom, effect * math.sqrt(n)) >= POWER)
+
+    by_normal = int(((stats.norm.isf(alpha / 2) + stats.norm.ppf(POWER)) / effect) ** 2)
+    needed = bisect_left(range(by_normal + 30), True, lo=max(by_normal, 2), key=has_power)
+    if kind == "logarithmic":
+        return needed
+    if kind == "rate":
+        needed += math.ceil(2 / abs(found.value))  # The continuity correction of an exact test.
+    # However clear the change, a permutation test needs enough arrangements to give so small a p.
+    if found.changed is None:
+        return max(needed, next(n for n in count(2) if math.comb(2 * n, n) > 2 / alpha))
+    return max(needed, math.ceil((math.floor(math.log2(2 / alpha)) + 1) / found.changed))
+
+
+def _t_test(test: Any, *samples: Any, **options: Any) -> tuple[float, float, float]:
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # About repeats that are equal.
+        result = test(*samples, **options)
+        low, high = result.confidence_interval()
+    return (0.0, 0.0, 1.0) if math.isnan(result.pvalue) else (float(low), float(high), float(result.pvalue))
+
+
+def _permutation_test(before: np.ndarray, after: np.ndarray) -> tuple[float, float, float]:
+    """Exact up to 10,000 arrangements, and seeded past that. scipy's gives no interval, and refuses a lone run.
+
+    An arrangement swaps some runs between the rounds. It gives a difference as high as the one seen just when
+    the swapped runs' own mean difference is at most 0, so the quantiles of that are also the interval.
+    """
+    values, size = np.concatenate([before, after]), len(before)
+    sums, swapped = np.concatenate(
+        [(values[each].sum(1), (each >= size).sum(1)) for each in _arrangements(size, len(values))], axis=1
     )
-    return next(enough, least)
+    differences = np.sort((sums - before.sum())[swapped > 0] / swapped[swapped > 0])
+    rounding, total = 1e-12 * np.abs(values).max(), len(sums)
+    fewer = min(np.sum(differences <= rounding), np.sum(differences >= -rounding))
+    unswapped = total - len(differences)
+    p = min(1.0, 2 * float(fewer + unswapped) / total)
+    if (rank := math.ceil(total * ALPHA / 2) - unswapped) < 1:
+        return math.nan, math.nan, p
+    return float(differences[rank - 1]), float(differences[-rank]), p
 
 
-def difference_of_rates(hits_before: int, before: int, hits_after: int, after: int) -> Difference:
-    """By Fisher's exact test, two-sided."""
-    from scipy.stats import fisher_exact  # Half a second, which `grounding` should not pay.
+def _arrangements(size: int, runs: int) -> Iterator[np.ndarray]:
+    """Batches with a row for each choice of the runs that count as earlier. The first is the true one."""
+    if runs <= _ARRANGEMENTS and math.comb(runs, size) <= min(_ARRANGEMENTS, _VALUES_AT_ONCE // size):
+        yield np.array(list(combinations(range(runs), size)))
+        return
+    yield np.arange(size)[None]
+    random, batch = np.random.default_rng(0), max(1, _VALUES_AT_ONCE // runs)
+    for start in range(1, _ARRANGEMENTS, batch):
+        rows = min(batch, _ARRANGEMENTS - start)
+        yield random.permuted(np.tile(np.arange(runs), (rows, 1)), axis=1)[:, :size]
 
-    p = fisher_exact([[hits_before, before - hits_before], [hits_after, after - hits_after]]).pvalue
-    return Difference(hits_after / after - hits_before / before, p=float(p))
 
-
-def repeats_for_rates(before: float, after: float) -> int | None:
-    """The same for two rates, by Fleiss's formula with its continuity correction."""
-    if (gap := abs(after - before)) == 0:
-        return None
-    mean = (before + after) / 2
-    apart = math.sqrt(before * (1 - before) + after * (1 - after))
-    plain = (Z_95 * math.sqrt(2 * mean * (1 - mean)) + _Z_POWER * apart) ** 2 / gap**2
-    return math.ceil(plain / 4 * (1 + math.sqrt(1 + 4 / (plain * gap))) ** 2)
+def _newcombe(before: np.ndarray, after: np.ndarray) -> tuple[float, float]:
+    """The interval of a difference of two shares, from each one's Wilson interval (Newcombe 1998)."""
+    old, new = (wilson(side.sum(), len(side)) for side in (before, after))
+    difference = new.value - old.value
+    return (
+        difference - math.hypot(new.value - new.low, old.high - old.value),
+        difference + math.hypot(new.high - new.value, old.value - old.low),
+    )

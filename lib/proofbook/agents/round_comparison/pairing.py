@@ -2,55 +2,34 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
-from typing import Any
+from pathlib import PurePath
 
-import numpy as np
 import pandas as pd
 
 from proofbook.agents.round_comparison.run_table import Parameters, name_of
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.phrases import counted, listed
 
-Runs = list[dict[str, Any]]
+SIDES = ["before", "after"]
+CONTENT_CHANGED = "its content changed"
+
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dt\d\d")
 
 
-@dataclass(frozen=True)
-class Pair:
-    """Runs of one set in both rounds. They are comparable when there is no `obstacle`."""
-
-    set: str
-    label: str  # the set, with a number when it was run under several parameters
-    parameters: Parameters
-    before: Runs
-    after: Runs
-    obstacle: str = ""
-
-    @property
-    def finished(self) -> "Pair":
-        """Without the runs that left rows unevaluated."""
-        before, after = ([run for run in side if not run["unfinished"]] for side in (self.before, self.after))
-        return replace(self, before=before, after=after)
-
-    def values(self, measure: str) -> list[np.ndarray]:
-        """The known values before and after."""
-        return [
-            np.array([run[measure] for run in side if not pd.isna(run[measure])], dtype=float)
-            for side in (self.before, self.after)
-        ]
-
-
-def choose_rounds(runs: pd.DataFrame, before: object = None, after: object = None) -> tuple[str, str]:
-    """The two rounds by name. Of just two, the earlier is taken only where the names prove an order."""
-    rounds = list(dict.fromkeys(runs["round"]))
-    chosen = [None if each is None else name_of(each) for each in (before, after)]
-    for parameter, name in zip(("before", "after"), chosen, strict=True):
-        if name is not None and name not in rounds:
-            raise InputError(f"{parameter}: {unknown('round', name, rounds)}")
+def choose_rounds(
+    runs: pd.DataFrame, before: object = None, after: object = None, in_order: bool = False
+) -> tuple[str, str]:
+    """The two rounds by name. Just two need no naming if they were given `in_order`, or their names prove one."""
+    rounds = list(runs["round"].unique())
+    chosen = [_round_named(side, each, rounds) for side, each in zip(SIDES, (before, after), strict=True)]
     if len(rounds) == 2 and chosen == [None, None]:
-        if set(rounds) == {"before", "after"}:
-            return "before", "after"
-        if re.sub(r"\d+", "0", rounds[0]) == re.sub(r"\d+", "0", rounds[1]) and _counts_up(rounds):
+        if in_order:
+            chosen[0] = rounds[0]
+        elif set(rounds) == set(SIDES):
+            chosen[0] = "before"
+        elif all(map(_TIMESTAMP.match, rounds)):
+            chosen[0] = min(rounds)
+        elif re.sub(r"\d+", "0", rounds[0]) == re.sub(r"\d+", "0", rounds[1]) and _counts_up(rounds):
             chosen[0] = min(rounds, key=lambda name: [int(part) for part in re.findall(r"\d+", name)])
     if len(rounds) == 2 and chosen.count(None) == 1:
         chosen[chosen.index(None)] = next(name for name in rounds if name not in chosen)
@@ -61,68 +40,86 @@ def choose_rounds(runs: pd.DataFrame, before: object = None, after: object = Non
     return first, second
 
 
+def _round_named(parameter: str, given: object, rounds: list[str]) -> str | None:
+    """A log's round may also be named by its file."""
+    if given is None:
+        return None
+    for name in map(name_of, (given, PurePath(str(given)).name, PurePath(str(given)).stem)):
+        if name in rounds:
+            return name
+    raise InputError(f"{parameter}: {unknown('round', name_of(given), rounds)}")
+
+
 def _counts_up(names: list[str]) -> bool:
     """One number, or a date that starts with its year. 03/04/2026 could be read two ways."""
     numbers = re.findall(r"\d+", names[0])
     return len(numbers) == 1 or len(numbers[0]) == 4
 
 
-def pair_up(runs: pd.DataFrame, before: str, after: str) -> list[Pair]:
-    """A pair for each set and parameters that both rounds ran, and one for what is left of each set."""
-    groups: dict[str, dict[Parameters, tuple[Runs, Runs]]] = defaultdict(
-        lambda: defaultdict(lambda: ([], []))
-    )
-    for run in runs[runs["round"].isin([before, after]) & runs["set"].notna()].to_dict("records"):
-        groups[run["set"]][run["parameters"]][run["round"] == after].append(run)
-    pairs = []
-    for name, variants in groups.items():
-        found = [(parameters, *sides, "") for parameters, sides in variants.items() if all(sides)]
-        left = [[run for sides in variants.values() if not all(sides) for run in sides[at]] for at in (0, 1)]
-        if any(left):
-            compared = [
-                left[at] or [run for sides in variants.values() for run in sides[at]] for at in (0, 1)
-            ]
-            absent = f"no run in round {after if compared[0] else before}"
-            found.append(((), left[0], left[1], _differences(*compared) if all(compared) else absent))
-        pairs += [
-            Pair(name, f"{name} #{number}" if len(found) > 1 else name, *each)
-            for number, each in enumerate(found, 1)
-        ]
-    return pairs
+def pair_up(runs: pd.DataFrame, before: str, after: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The two rounds' runs with their `side`, their pair's `label` and whether it is `comparable`; and the pairs.
+
+    There is a pair for each set and parameters that both rounds ran, and one for what is left of each set.
+    Its label is the set, with a number if the set has several pairs.
+    """
+    runs = runs[runs["round"].isin([before, after])].reset_index(drop=True)
+    is_later = runs["round"] == after
+    sets: dict[str, dict[Parameters, list[int]]] = defaultdict(lambda: defaultdict(lambda: [0, 0]))
+    keys = list(zip(runs["set"].tolist(), runs["parameters"].tolist(), strict=True))
+    for (name, parameters), side in zip(keys, is_later.tolist(), strict=True):
+        if isinstance(name, str):
+            sets[name][parameters][side] += 1
+    rows, labels = [], {}
+    for name, variants in sets.items():
+        groups = [[parameters] for parameters, counts in variants.items() if all(counts)]
+        left = [parameters for parameters, counts in variants.items() if not all(counts)]
+        groups += [left] if left else []
+        for number, group in enumerate(groups, 1):
+            label = f"{name} #{number}" if len(groups) > 1 else name
+            labels.update({(name, parameters): label for parameters in group})
+            counts = [sum(variants[parameters][side] for parameters in group) for side in (0, 1)]
+            if group is left:
+                rows.append((label, *counts, False, _obstacle(variants, left, before, after), ""))
+            else:
+                rows.append((label, *counts, True, "", "; ".join(map(": ".join, group[0]))))
+    columns = ["set", "runs_before", "runs_after", "comparable", "difference", "shared_parameters"]
+    pairs = pd.DataFrame(rows, columns=columns).astype({"comparable": bool})
+    runs["side"] = is_later.map(dict(zip((False, True), SIDES, strict=True)))
+    runs["label"] = pd.Series([labels.get(key) for key in keys], dtype=object)
+    runs["comparable"] = runs["label"].isin(pairs.loc[pairs["comparable"], "set"].astype(object))
+    return runs, pairs
 
 
-def _differences(before: Runs, after: Runs) -> str:
-    sides = [[dict(each) for each in {run["parameters"] for run in side}] for side in (before, after)]
+def _obstacle(variants: dict[Parameters, list[int]], left: list[Parameters], before: str, after: str) -> str:
+    """Why the runs that are `left` of a set have no partner."""
+    sides = [
+        [dict(each) for each in left if variants[each][side]]
+        or [dict(each) for each in variants if variants[each][side]]
+        for side in (0, 1)
+    ]
+    if not all(sides):
+        return f"no run in round {after if sides[0] else before}"
     named = []
     for name in sorted({name for side in sides for each in side for name in each}):
         old, new = (sorted({each.get(name, "not set") for each in side}) for side in sides)
         if old != new:
-            named.append(f"{name}: {listed(old, 3)} → {listed(new, 3)}")
+            named.append(
+                CONTENT_CHANGED if name == "content" else f"{name}: {listed(old, 3)} → {listed(new, 3)}"
+            )
     return "; ".join(named) or "the same values of parameters, in other combinations"
 
 
-def pair_table(pairs: list[Pair]) -> pd.DataFrame:
-    rows = [
-        (
-            pair.label,
-            len(pair.before),
-            len(pair.after),
-            not pair.obstacle,
-            pair.obstacle,
-            "; ".join(f"{name}: {value}" for name, value in pair.parameters),
-        )
-        for pair in pairs
-    ]
-    return pd.DataFrame(
-        rows, columns=["set", "runs_before", "runs_after", "comparable", "difference", "shared_parameters"]
-    )
-
-
-def paired_runs(pairs: list[Pair]) -> pd.DataFrame:
-    """Each run that has a set, with the `label` of its pair and its `side`."""
-    return pd.DataFrame(
-        run | {"label": pair.label, "side": side}
-        for pair in pairs
-        for side, runs in (("before", pair.before), ("after", pair.after))
-        for run in runs
-    )
+def unpaired(runs: pd.DataFrame, pairs: pd.DataFrame, outcomes: list[str]) -> pd.DataFrame:
+    """Each set that is left out of a comparison, and why. A task on which a run died may have no score."""
+    rows = pairs.loc[~pairs["comparable"], ["set", "difference"]].to_numpy().tolist()
+    if outcomes:
+        counts = runs[runs["comparable"]].groupby(["label", "round"], sort=False)[outcomes].count()
+        # A measure that a task has in neither round belongs to another benchmark, unless the task has none.
+        expected = counts.groupby("label", sort=False).transform("sum") > 0
+        missing = counts.eq(0) & expected
+        for label, which in counts.index[counts.sum(axis=1) == 0]:
+            rows.append([label, f"no score in round {which}"])
+        for name in outcomes:
+            gaps = counts.index[missing[name] & counts.any(axis=1)]
+            rows += [[label, f"no {name} in round {which}"] for label, which in gaps]
+    return pd.DataFrame(rows, columns=["set", "reason"])

@@ -8,7 +8,6 @@ from pydantic import BeforeValidator, Field
 
 from proofbook.agents.round_comparison.run_table import (
     ALIASES,
-    MAX_RUNS,
     STOPS,
     amount_of,
     end_state_of,
@@ -19,8 +18,12 @@ from proofbook.agents.round_comparison.run_table import (
 from proofbook.agents.traces import Trace, parse_traces, read_traces
 from proofbook.base.digests import files_under
 from proofbook.base.errors import InputError
-from proofbook.base.files import field_name, read_json, read_yaml
+from proofbook.base.files import MAX_YAML_BYTES, field_name, parse_json, read_json, read_text, read_yaml
 from proofbook.base.schemas import Entry, as_list, validated
+
+MAX_RECORDED_RUNS = 20_000
+
+_SUFFIXES = (".json", ".yaml", ".yml")
 
 
 def _text(value: object) -> object:
@@ -86,23 +89,44 @@ def read_answer_key(path: str | Path) -> dict[str, Key]:
     return validated(dict[Name, Key], read_yaml(path), path)
 
 
+def holds_records(folder: Path) -> bool:
+    """Whether some file is a run, which says its `round`. A large file is a log, and is not parsed to tell."""
+    files = [folder / name for name in files_under(folder) if name.lower().endswith(_SUFFIXES)]
+    small = (file for file in files if file.stat().st_size <= MAX_YAML_BYTES)
+    return any(
+        _is_run(parse_json(read_text(file), file, allow_nan=True) if _is_json(file) else read_yaml(file))
+        for file in sorted(small, key=lambda file: (_is_json(file), file.stat().st_size))
+        if not _is_json(file) or '"round"' in read_text(file).casefold()
+    )
+
+
+def _is_json(file: Path) -> bool:
+    return file.suffix.lower() == ".json"
+
+
+def _is_run(data: Any) -> bool:
+    return isinstance(data, dict) and "round" in map(field_name, map(str, data))
+
+
 def read_recorded(folder: str | Path, answer_key: str | Path | None = None) -> list[RecordedRun]:
     """Each JSON or YAML file must be a run, a trace or the key: a run passed over flatters its round."""
     root = Path(folder)
-    names = [name for name in files_under(root) if name.lower().endswith((".json", ".yaml", ".yml"))]
-    if len(names) > 2 * MAX_RUNS:
-        raise InputError(f"{folder}: over the limit of {MAX_RUNS:,} runs and their traces; split the folder")
+    names = [name for name in files_under(root) if name.lower().endswith(_SUFFIXES)]
+    if len(names) > 2 * MAX_RECORDED_RUNS:
+        raise InputError(
+            f"{folder}: over the limit of {MAX_RECORDED_RUNS:,} runs and their traces; split the folder"
+        )
     runs, others, traces = [], {}, {Path(answer_key).resolve()} if answer_key else set()
     # YAML goes first: it names JSON files as its traces, which then need not be parsed a second time.
     for name in sorted(names, key=lambda name: name.lower().endswith(".json")):
         if (resolved := (file := root / name).resolve()) in traces:
             continue
         try:
-            data = read_json(file) if file.suffix.lower() == ".json" else read_yaml(file)
+            data = read_json(file) if _is_json(file) else read_yaml(file)
         except InputError as error:
             others[resolved] = error
             continue
-        if not isinstance(data, dict) or "round" not in map(field_name, map(str, data)):
+        if not _is_run(data):
             others[resolved] = InputError(
                 f"{file}: has no `round`, and is no run's trace; complete it or move it out of the folder"
             )

@@ -1,23 +1,23 @@
 """The frame with a row for each run, how its cells are read, and the CSV that holds one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from functools import partial
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 
 import pandas as pd
 
+from proofbook.agents.round_comparison.kinds import OUTCOMES
 from proofbook.agents.traces.unknowns import UNKNOWN
 from proofbook.base.errors import InputError, unknown
-from proofbook.base.files import field_name, read_table
+from proofbook.base.files import TableLike, field_name, read_table
 from proofbook.base.phrases import folded, shortened
 from proofbook.base.spellings import parse_number
 
-MAX_RUNS = 20_000
-MAX_SETS = 1_000
+MAX_RUNS = 500_000
 
-STOPS = {"round_limit": "round limit", "token_cap": "token cap", "error": "error"}
+STOPS = {"round_limit": "round limit", "token_cap": "token cap", "error": "error", "no_answer": "no answer"}
+DEATHS = ("token_cap", "error")
 COUNTS = (
     "invented_codes",
     "guessed_paths",
@@ -29,6 +29,7 @@ COUNTS = (
     "unevaluated_rows",
 )
 COLUMNS = ("run", "round", "set", "parameters", "end_state", "wall_seconds", *COUNTS, "falsification", "note")
+RESERVED = (*COLUMNS, "unfinished", "cause", "label", "side", "comparable")
 
 Parameters = tuple[tuple[str, str], ...]
 
@@ -39,6 +40,10 @@ _END_STATES = {name: name for name in ("finished", *STOPS)} | {
     "token_limit": "token_cap",
 }
 _VERDICTS = {name: name for name in ("rejected", "validated", "not_evaluated")}
+_YES_OR_NO = {
+    **dict.fromkeys(("true", "yes", "y", "pass", "passed", "resolved", "correct", "success", "c"), 1.0),
+    **dict.fromkeys(("false", "no", "n", "fail", "failed", "unresolved", "incorrect", "failure", "i"), 0.0),
+}
 ALIASES = {
     "context_set": "set",
     "seconds": "wall_seconds",
@@ -49,7 +54,10 @@ ALIASES = {
     "run_id": "run",
     "id": "run",
 }
-_NOT_PARAMETERS = {*COLUMNS, "repeat", "date", "time", "cost", "cause", "comment", "remarks"} - {"parameters"}
+_SET_COLUMNS = ("set", "task", "task_id", "instance_id", "sample_id")
+_NOT_PARAMETERS = {*COLUMNS, "repeat", "epoch", "date", "time", "cost", "cause", "comment", "remarks"} - {
+    "parameters"
+}
 
 
 def _spelling(value: object) -> str:
@@ -97,8 +105,7 @@ def amount_of(value: object, count: bool = False) -> float | None:
     if field_name(text := str(value)) in _BLANKS:
         return None
     try:
-        # Timers give milliseconds, so 140.125 is a time with a decimal point. Only 140,125 is in doubt.
-        number = float(parse_number(text, count=count, decimal=None if count or "," in text else "."))
+        number = float(parse_number(text, count=count, decimal=None if count else _decimal(text)))
     except ValueError as error:
         raise ValueError(f"{shortened(text, 40)!r} {error}") from None
     if not 0 <= number < 1e15:
@@ -106,7 +113,30 @@ def amount_of(value: object, count: bool = False) -> float | None:
     return number
 
 
+def score_of(value: object) -> float | None:
+    """A number, a percentage, or a word for yes or no."""
+    if (name := field_name(text := str(value))) in _BLANKS:
+        return None
+    if name in _YES_OR_NO:
+        return _YES_OR_NO[name]
+    digits = text.removesuffix("%").strip()
+    try:
+        number = float(parse_number(digits, decimal="," if digits.startswith("0,") else _decimal(digits)))
+    except ValueError as error:
+        raise ValueError(f"{shortened(text, 40)!r} {error}") from None
+    if not abs(number) < 1e15:
+        raise ValueError(f"{shortened(text, 40)!r} is too large to be true")
+    return number / 100 if text.endswith("%") else number
+
+
+def _decimal(text: str) -> str | None:
+    """Timers give milliseconds, so 140.125 has a decimal point. Only 140,125 is in doubt."""
+    return None if "," in text else "."
+
+
 _READERS: dict[str, Callable[[str], object]] = {
+    "round": name_of,
+    "set": lambda cell: None if field_name(cell) in _BLANKS else name_of(cell),
     "end_state": end_state_of,
     "falsification": verdict_of,
     "wall_seconds": amount_of,
@@ -114,42 +144,57 @@ _READERS: dict[str, Callable[[str], object]] = {
 }
 
 
-def read_run_table(path: str | Path) -> pd.DataFrame:
-    """Runs that were judged elsewhere. A column that is not a result is a parameter."""
-    table = read_table(path, ["round", "set"], ALIASES, MAX_RUNS)
-    rows: list[dict[str, Any]] = []
-    for line, cells in table.to_dict("index").items():
-        if not cells["round"]:
-            raise InputError(f"{path}, line {line}: the round is empty; give every run its round")
-        row = {
-            "run": cells.get("run") or str(len(rows) + 1),
-            "round": name_of(cells["round"]),
-            "set": None if field_name(cells["set"]) in _BLANKS else name_of(cells["set"]),
-            "parameters": parameters_of({key: cells[key] for key in cells.keys() - _NOT_PARAMETERS}),
-            "note": cells.get("note", ""),
-        }
-        for column, read in _READERS.items():
-            try:
-                row[column] = read(cells.get(column, ""))
-            except ValueError as error:
-                raise InputError(f"{path}, line {line}, column {column}: {error}") from None
-        rows.append(row)
-    return run_frame(rows, path)
+def read_run_table(source: TableLike, named: Collection[str] = (), round_name: str = "") -> pd.DataFrame:
+    """Runs that were judged elsewhere. A column that is neither a result nor `named` as one is a parameter.
+
+    With a `round_name`, the table is that one round.
+    """
+    aliases = {alias: name for alias, name in ALIASES.items() if alias not in named}
+    table = read_table(source, [] if round_name else ["round"], aliases, MAX_RUNS)
+    if (key := next((name for name in _SET_COLUMNS if name in table), None)) is None:
+        raise InputError(f"{source}: no column named set or task; add it to the header row")
+    table = table.rename(columns={key: "set"}).assign(**({"round": round_name} if round_name else {}))
+    for line in table.index[table["round"] == ""][:1]:
+        raise InputError(f"{source}, line {line}: the round is empty; give every run its round")
+    scores = [name for name in table if name in (*OUTCOMES, *named) and name not in RESERVED]
+    columns: dict[str, Any] = {}
+    for name, read in (_READERS | dict.fromkeys(scores, score_of)).items():
+        if name in table:
+            columns[name] = _read_column(table[name], read, source)
+    settings = table[[name for name in table if name not in (*_NOT_PARAMETERS, *scores)]]
+    spelt = cache(lambda *cells: parameters_of(dict(zip(settings.columns, cells, strict=True))))
+    columns["parameters"] = [spelt(*cells) for cells in settings.to_numpy()]
+    columns["run"] = [cell or str(at) for at, cell in enumerate(table.get("run", [""] * len(table)), 1)]
+    columns["note"] = list(table.get("note", [""] * len(table)))
+    return run_frame(columns, source)
 
 
-def run_frame(rows: list[dict[str, Any]], source: str | Path) -> pd.DataFrame:
+def _read_column(cells: pd.Series, read: Callable[[str], object], source: TableLike) -> list[object]:
+    values = {}
+    for line, cell in cells.drop_duplicates().items():
+        try:
+            values[cell] = read(cell)
+        except ValueError as error:
+            raise InputError(f"{source}, line {line}, column {cells.name}: {error}") from None
+    return [values[cell] for cell in cells]
+
+
+def run_frame(rows: list[dict[str, Any]] | dict[str, Any], source: object) -> pd.DataFrame:
     """A row for each run, with gaps for what is not known. `cause` says why a run is `unfinished`."""
-    if not rows:
+    runs = pd.DataFrame(rows, dtype=object)
+    if runs.empty:
         raise InputError(f"{source}: holds no runs")
-    runs = pd.DataFrame(rows, columns=COLUMNS, dtype=object)
-    runs = runs.astype({"wall_seconds": float} | dict.fromkeys(COUNTS, "Int64"))
-    if runs["set"].nunique() > MAX_SETS:
-        raise InputError(f"{source}: over the limit of {MAX_SETS:,} sets; split the runs")
+    scores = scores_in(runs)
+    runs = runs.reindex(columns=[*COLUMNS, *scores]).astype(object)
+    runs = runs.astype(dict.fromkeys(["wall_seconds", *scores], float) | dict.fromkeys(COUNTS, "Int64"))
     left_rows = runs["unevaluated_rows"].fillna(0).gt(0) | runs["falsification"].eq("not_evaluated")
     # A run may reach its round limit with every row done, but one that died did not end its work.
-    died = runs["end_state"].isin(["token_cap", "error"])
     unchecked = runs["end_state"].eq("round_limit") & runs["unevaluated_rows"].isna()
-    runs["unfinished"] = (left_rows | died | unchecked).astype(bool)
+    runs["unfinished"] = (left_rows | runs["end_state"].isin([*DEATHS, "no_answer"]) | unchecked).astype(bool)
     runs["cause"] = runs["end_state"].map(STOPS).fillna("cause not recorded").where(runs["unfinished"], "")
-    runs["cost"] = runs["tokens"].notna().map({True: "verified", False: "unverified"})
     return runs
+
+
+def scores_in(runs: pd.DataFrame) -> list[str]:
+    """The measures that are not built in."""
+    return [name for name in runs if name not in RESERVED]
