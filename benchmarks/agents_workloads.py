@@ -7,9 +7,6 @@ from pathlib import Path
 import yaml
 
 import proofbook as pb
-from proofbook import Navigator
-from proofbook.agents.round_comparison import comparison, pairing, records
-from proofbook.agents.round_comparison.judge import judge
 from timing import Workload
 
 
@@ -101,14 +98,9 @@ def _comparison_inputs(folder: Path, scale: int) -> dict:
     return {role: str(folder / name) for role, name in names.items()}
 
 
-def _compare(parameters: dict) -> object:
-    keys = records.read_answer_key(parameters["answer_key"])
-    runs = judge(records.read_recorded(parameters["runs"]), keys, Navigator(parameters["corpus"]))
-    pairs = pairing.pair_up(runs, "1", "2")
-    return comparison.changes(pairs), comparison.failures(runs, "1", "2"), comparison.falsification(pairs)
-
-
 WORKLOADS = {
     "grounding": Workload("1,500 documents", _grounding_inputs, lambda given: pb.grounding(**given)),
-    "round-comparison": Workload("100 recorded runs", _comparison_inputs, _compare),
+    "round-comparison": Workload(
+        "100 recorded runs", _comparison_inputs, lambda given: pb.round_comparison(**given)
+    ),
 }

@@ -190,7 +190,10 @@ def codex_log(paths):
     count = {"type": "token_count", "info": {"last_token_usage": usage, "total_token_usage": usage}}
     return [
         {"type": "session_meta", "payload": {"id": "s", "cwd": "/srv/app"}},
-        *({"type": "response_item", "payload": each} for each in [*calls, answer]),
+        *(
+            {"type": "response_item", "payload": each}
+            for each in [*calls, {"type": "function_call_output"}, answer]
+        ),
         {"type": "event_msg", "payload": count},
     ]
 

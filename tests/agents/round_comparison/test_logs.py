@@ -1,6 +1,7 @@
 """The tools themselves wrote the files in `logs/`, around mock models.
 
-Inspect 0.3.299 did so through `write_inspect_logs.py`, and lm-evaluation-harness 0.4.13 with `--model dummy`.
+Inspect 0.3.299 did so through `write_inspect_logs.py`, lm-evaluation-harness 0.4.13 with `--model dummy`, and
+promptfoo 0.121.20 with its provider `echo`.
 """
 
 import json
@@ -105,6 +106,27 @@ def test_lm_evaluation_harness_gives_the_means_that_it_printed(runs):
     assert (len(result.pairs), len(result.unpaired)) == (12, 0)
 
 
+@pytest.mark.parametrize("name", ["promptfoo.json", "promptfoo.jsonl"])
+def test_the_two_prompts_of_one_promptfoo_output_are_rounds_with_promptfoos_own_means(name):
+    result = pb.round_comparison(LOGS / name)
+    prompts = json.loads((LOGS / "promptfoo.json").read_text(encoding="utf-8"))["results"]["prompts"]
+    for side, prompt in zip(["before", "after"], prompts, strict=True):
+        ours, theirs = means(result, side), prompt["metrics"]
+        assert (ours["success"], ours["score"]) == (theirs["testPassCount"] / 4, theirs["score"] / 4)
+        assert ours["polite"] == theirs["namedScores"]["polite"]
+    assert result.flipped.query("measure == 'success'").set_index("set")["flip"].to_dict() == {
+        "quiet": "lost",
+        "word: one": "gained",
+        "word: four": "gained",
+    }
+    assert not result.tidy["unfinished"].any()
+
+
+def test_each_of_two_promptfoo_outputs_is_a_round_with_the_pass_rate_that_it_printed():
+    result = pb.round_comparison([LOGS / "promptfoo.json", LOGS / "promptfoo.jsonl"])
+    assert (means(result)["success"], len(result.pairs)) == (0.625, 4)
+
+
 def test_swe_bench_counts_empty_patches_and_errors_as_not_resolved():
     later = swe_bench("ab", "", empty_patch_ids=["c"], error_ids=["d"])
     result = pb.round_comparison(saved(old=swe_bench("ac", "bd"), new=later))
@@ -180,5 +202,4 @@ def test_an_evaluation_that_was_killed_is_read_as_far_as_it_got():
 def test_logs_go_through_the_whole_study_and_into_its_stamp(run):
     result = run("round-comparison", runs=saved(old=swe_bench("a", "bcdefgh"), new=swe_bench("abcdefgh", "")))
     assert list(result.table("overall").loc[0, ["gained", "lost", "change"]]) == [7, 0, "better"]
-    stamp = (result.folder / "stamp.json").read_text(encoding="utf-8")
-    assert "runs_1" in stamp and "runs_2" in stamp
+    assert {"runs_1", "runs_2"} <= {each.role for each in result.stamp.inputs}
