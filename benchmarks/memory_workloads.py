@@ -9,7 +9,7 @@ import proofbook as pb
 from proofbook.agents.loading import projects, rules
 from proofbook.agents.memory_audit import archive, pointers
 from proofbook.agents.memory_audit import loaded as audit
-from proofbook.agents.wave_audit import containment, ignores, waves
+from proofbook.agents.wave_audit import wave_audit
 from proofbook.base import git
 from timing import Workload
 
@@ -120,21 +120,12 @@ def memory_audit(parameters: dict) -> object:
     )
 
 
-def wave_audit(parameters: dict) -> object:
-    wave, roles = (
-        waves.open_wave(parameters["repo"], parameters["wave"], parameters["base"]),
-        parameters["roles"],
-    )
-    return (
-        waves.sub_files(wave, roles),
-        waves.unharvested(wave),
-        ignores.ask(wave, "ignored", ignores.workflow_files(wave, [f"{STORE}/*/MEMORY.md"]), roles),
-        containment.changes(wave, parameters["allowed"]),
-    )
+def audit_wave(parameters: dict) -> object:
+    return wave_audit(**parameters).report
 
 
 WORKLOADS = {
     "headroom": Workload("2,000 commits", _history, headroom),
     "memory-audit": Workload("50 memory files", _memories, memory_audit),
-    "wave-audit": Workload("10 waves, 1,000 files", _waves, wave_audit),
+    "wave-audit": Workload("10 waves, 1,000 files", _waves, audit_wave),
 }

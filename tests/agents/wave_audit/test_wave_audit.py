@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from proofbook import InputError
-from proofbook.agents.wave_audit import adoption, containment, ignores, waves
+from proofbook import InputError, wave_audit
+from proofbook.agents.wave_audit import COUNTS_AS
 from support import commit, git, saved_text, snapshot, write_files
 
 REPO = Path("repo")
@@ -45,17 +45,8 @@ def run_wave(rules=RULES):
     os.utime(REPO / ".claude/workflows/wave-6/sub-tester-1.md", (0, 0))
 
 
-def checks(mode="ignored", counters=None, base="base"):
-    wave, roles = waves.open_wave(REPO, "wave-7", base), PARAMETERS["roles"]
-    subs = waves.sub_files(wave, roles)
-    answers = ignores.ask(wave, mode, ignores.workflow_files(wave, [".claude/agents/*.md"]), roles)
-    return {
-        "scaffold": waves.scaffold(wave, subs, roles),
-        "ignored": ignores.ignored(wave, answers, mode),
-        "contained": containment.contained(wave, containment.changes(wave, PARAMETERS["allowed"])),
-        "harvested": waves.harvested(wave, subs, waves.unharvested(wave)),
-        "counters": adoption.unchanged(adoption.counter_table(counters or {"index": [3, 3]})),
-    }
+def checks(mode="ignored", **changes):
+    return wave_audit(REPO, **PARAMETERS | {"mode": mode, "counters": {"index": (3, 3)}} | changes).checks
 
 
 def assert_only(name, words, status="fail", **options):
@@ -77,17 +68,49 @@ def test_a_sound_wave_is_verified_twice_over_from_inside_the_repository(run, mon
     assert "enforced" not in "".join(saved_text(done.folder).values()).lower()
 
 
-def test_the_example_names_its_two_faults(run):
-    done = run("wave-audit")
-    assert done.headline == (
-        "wave-7 fails 2 checks: notes-on-refunds.md changed outside the wave; "
-        "1 of 4 sub files is not harvested. Its level is written."
+def test_the_example_names_its_two_faults(analyse):
+    study = analyse("wave-audit")
+    assert study.headline == (
+        "The wave wave-7 fails 2 checks. notes-on-refunds.md changed outside the wave and "
+        "1 of 4 sub files is not harvested."
     )
+    assert study.scopes["level"] == "written"
 
 
-def test_sound_rules_without_a_wave_are_pending(run):
+def test_sound_rules_without_a_wave_are_pending(analyse):
     set_up()
-    assert run("wave-audit", repo="repo").results["scope"]["level"] == "pending"
+    assert analyse("wave-audit", repo="repo").scopes["level"] == "pending"
+
+
+def test_a_changed_rule_reaches_the_checks_and_the_report():
+    run_wave()
+    write_files(REPO, {"README.md": "edited"})
+    audit = wave_audit(REPO, **PARAMETERS | {"allowed": "src/**"})
+    lenient = audit.with_rule(COUNTS_AS | {"not allowed": "pass"})
+    assert (audit.level, lenient.level) == ("written", "verified")
+    assert "contained (pass)" in lenient.report["statement"][2]
+
+
+@pytest.mark.parametrize("given", [{"mode": "ignore"}, {"roles": {"tester": "admin"}}])
+def test_a_bad_argument_is_named(given):
+    with pytest.raises(InputError, match=next(iter(given))):
+        wave_audit(**given)
+
+
+def test_the_figure_marks_each_check_and_step():
+    audit = wave_audit()
+    statuses, steps, changed = audit.plot().axes
+
+    def failed(axes):
+        (marks,) = (line for line in axes.lines if line.get_label() == "fail")
+        columns, rows = axes.get_xticklabels(), axes.get_yticklabels()
+        return {(rows[int(y)].get_text(), columns[int(x)].get_text()) for x, y in marks.get_xydata()}
+
+    assert failed(statuses) == {("Checks", "contained"), ("Checks", "harvested")}
+    missed = audit.sub_files.loc[~audit.sub_files["in_memory"], "file"].item()
+    assert (missed, "in memory") in failed(steps)
+    assert {row for row, _ in failed(steps)} == {missed}
+    assert sum(bar.get_width() for bar in changed.patches) == len(audit.changes)
 
 
 @pytest.mark.parametrize(
@@ -215,14 +238,14 @@ def test_another_waves_file_of_the_same_name_is_not_this_ones(appended, status):
 def test_what_cannot_be_audited_names_the_cause(repo, wave, cause):
     run_wave()
     with pytest.raises(InputError, match=cause):
-        waves.open_wave(repo, wave)
+        wave_audit(repo, wave)
 
 
-def test_the_tree_and_git_state_are_as_they_were(run):
+def test_the_tree_and_git_state_are_as_they_were():
     run_wave()
     os.utime(REPO / "README.md", (1, 1))  # Another time makes a careless git call rewrite the index.
     before = snapshot(REPO)
-    run("wave-audit", repo="repo", **PARAMETERS)
+    assert wave_audit(REPO, **PARAMETERS).level == "verified"
     assert snapshot(REPO) == before
 
 

@@ -1,58 +1,23 @@
 """How far a team has got with waves, derived from the checks, and the five-part report that says so."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
 from proofbook.agents.wave_audit.waves import Wave
 from proofbook.base.findings import Check
 from proofbook.base.phrases import counted, listed
-from proofbook.base.schemas import Entry, validated
 
-_MEANINGS = {
+LEVELS = {
     "verified": "a real wave passed",
     "pending": "the ignore rules hold, but this wave has not run",
-    "written": "the files are in place, but no more is shown",
+    "written": "the files are in place, but no wave has passed",
     "none": "neither a wave nor the workflow's files were found",
 }
 _BLIND_SPOTS = (
     "Writes to other ignored files, or outside the repository, are invisible to git, as is a change that was "
     "undone. Git does not record which agent wrote a file, and nothing here stops one from writing."
 )
-
-
-class Counts(Entry):
-    before: int
-    after: int
-
-
-def counter_table(counters: Mapping[str, Any] | None) -> pd.DataFrame:
-    """Each store's counts, given as `{before: 3, after: 3}` or as `[3, 3]`."""
-    named = {
-        store: dict(zip(("before", "after"), pair, strict=True))
-        if isinstance(pair, list) and len(pair) == 2
-        else pair
-        for store, pair in (counters or {}).items()
-    }
-    rows = [
-        (store, each.before, each.after)
-        for store, each in validated(dict[str, Counts], named, "counters").items()
-    ]
-    return pd.DataFrame(rows, columns=["store", "before", "after"])
-
-
-def unchanged(counts: pd.DataFrame) -> Check:
-    if counts.empty:
-        return Check("n/a", "No counts of outside stores were given.")
-    moved = [
-        f"{row.store} from {row.before:,} to {row.after:,}"
-        for row in counts.itertuples()
-        if row.before != row.after
-    ]
-    if moved:
-        return Check("fail", f"Outside stores changed: {listed(moved)}.")
-    return Check("pass", f"The counts are equal before and after for {listed(counts['store'])}.")
 
 
 def level(wave: Wave, checks: Mapping[str, Check], workflow: Sequence[str]) -> str:
@@ -71,10 +36,13 @@ def _named(checks: Mapping[str, Check], status: str) -> list[str]:
 def finding(wave: Wave, checks: Mapping[str, Check]) -> str:
     """One sentence, without its full stop."""
     failed, undecided = _named(checks, "fail"), _named(checks, "open")
-    causes = [f"fails {counted(len(failed), 'check')}"] * bool(failed)
-    causes += [f"leaves {counted(len(undecided), 'check')} open"] * bool(undecided)
+    causes = []
+    if failed:
+        causes.append(f"fails {counted(len(failed), 'check')}")
+    if undecided:
+        causes.append(f"leaves {counted(len(undecided), 'check')} open")
     outcome = " and ".join(causes) or f"passes {counted(len(_named(checks, 'pass')), 'check')}"
-    return f"{wave.name if wave.is_named else 'The set-up'} {outcome}"
+    return f"The wave {wave.name} {outcome}" if wave.is_named else f"The set-up for waves {outcome}"
 
 
 def report(
@@ -92,11 +60,13 @@ def report(
         f"The lead writes for the read-only roles: {by_lead}." if by_lead else "",
         *(f"Skipped {name}: {checks[name].detail}" for name in _named(checks, "n/a")),
     ]
-    given = " The counts of outside stores are as they were given." * (checks["counters"].status != "n/a")
+    given = (
+        "" if checks["counters"].status == "n/a" else " The counts of outside stores are as they were given."
+    )
     parts = {
         "id": (wave.folder if wave.is_named else "no wave")
         + (f" since {wave.base:.10}" if wave.base else ""),
-        "level": f"{reached}: {_MEANINGS[reached]}",
+        "level": f"{reached}: {LEVELS[reached]}",
         "evidence": " ".join(
             f"{name} ({each.status}): {each.detail}" for name, each in checks.items() if each.status != "n/a"
         ),

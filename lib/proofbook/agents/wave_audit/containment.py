@@ -13,10 +13,11 @@ from proofbook.agents.loading.trees import ABSENT, SUBMODULE, Blobs
 from proofbook.agents.wave_audit import waves
 from proofbook.agents.wave_audit.waves import HARVEST, PLAN, Wave
 from proofbook.base import git
-from proofbook.base.findings import Check, Status, worst
-from proofbook.base.phrases import counted, listed
+from proofbook.base.findings import Status
+from proofbook.base.phrases import listed
 
-_COUNTS_AS: dict[str, Status] = {
+# What each kind of change means for the check `contained`, worst first.
+COUNTS_AS: dict[str, Status] = {
     "not allowed": "fail",
     "memory rewritten": "fail",
     "appended, not by the harvest": "fail",
@@ -45,9 +46,9 @@ def changes(wave: Wave, allowed: Sequence[str]) -> pd.DataFrame:
         for path, states in seen.items():
             other = "allowed" if path in permitted else _UNSEEN.get(states[0], "not allowed")
             rows.append((path, listed(states), statuses.get(path, other)))
-    rows.sort(key=lambda row: (list(_COUNTS_AS).index(row[2]), row[0]))
+    rows.sort(key=lambda row: (list(COUNTS_AS).index(row[2]), row[0]))
     table = pd.DataFrame(rows, columns=["path", "seen", "status"])
-    return table.assign(counts_as=table["status"].map(_COUNTS_AS))
+    return table.assign(counts_as=table["status"].map(COUNTS_AS))
 
 
 def _is_memory(path: str) -> bool:
@@ -131,26 +132,3 @@ def _memory_statuses(
             status = "appended, not by the harvest"
         statuses |= dict.fromkeys(texts, status)
     return statuses
-
-
-def contained(wave: Wave, changed: pd.DataFrame) -> Check:
-    if not wave.base:
-        if wave.subs:
-            return Check(
-                "open", "No `base` was given; name the commit before the wave to see what it changed."
-            )
-        return Check("n/a", "There is no wave and no base to compare with.")
-    status = worst(["pass", *changed["counts_as"]])
-    if status == "pass":
-        count = changed["status"].value_counts()
-        return Check(
-            "pass",
-            f"Outside the wave, only {counted(count.get('allowed', 0), 'allowed file')} changed since {wave.base:.10}, "
-            f"and the harvest appended to {counted(count.get('appended by the harvest', 0), 'memory file')}.",
-        )
-    faults = changed[changed["counts_as"] != "pass"]
-    each = [
-        f"{kind[0].upper()}{kind[1:]}: {listed((f'{row.path} ({row.seen})' for row in rows.itertuples()), 3)}."
-        for kind, rows in faults.groupby("status", sort=False)
-    ]
-    return Check(status, " ".join(each))

@@ -11,8 +11,6 @@ import pandas as pd
 from proofbook.agents.loading import loaders
 from proofbook.agents.wave_audit.waves import PLAN, Wave
 from proofbook.base import git
-from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, listed
 
 TEAMS = ".claude/agent-teams"
 
@@ -64,24 +62,3 @@ def ask(wave: Wave, mode: Mode, workflow: list[str], roles: Iterable[str]) -> pd
         file = f"the user's {PurePath(source).name}" if PurePath(source).is_absolute() else source
         rows.append((path, should, fault, f"{file}:{line}: {pattern}" if pattern else None))
     return pd.DataFrame(rows, columns=["path", "should_be", "fault", "rule"], dtype=object)
-
-
-def ignored(wave: Wave, answers: pd.DataFrame, mode: Mode) -> Check:
-    faults = answers.dropna(subset="fault").fillna({"rule": "no rule matches"})
-    if len(faults):
-        causes = [
-            f"{listed(paths['path'], 2)} {'is' if len(paths) == 1 else 'are'} {fault} ({rule})"
-            for (fault, rule), paths in faults.groupby(["fault", "rule"], sort=False)
-        ]
-        return Check(
-            "fail", "; ".join(causes[:4]) + f"; and {len(causes) - 4} more" * (len(causes) > 4) + "."
-        )
-    in_wave, teams = answers["path"].map(wave.holds), answers["path"].str.startswith(TEAMS + "/")
-    wave_rule, teams_rule = (listed(answers["rule"][part].dropna().unique(), 2) for part in (in_wave, teams))
-    state = f"ignored ({wave_rule})" if mode == "ignored" else "tracked" if wave.has(PLAN) else "not ignored"
-    own = counted(int((answers["should_be"] == "not ignored").sum()), "file")
-    return Check(
-        "pass",
-        f"The wave is {state}, and {TEAMS}/ is ignored ({teams_rule}). Nothing is force-added, "
-        f"and no rule ignores the {own} of the workflow.",
-    )

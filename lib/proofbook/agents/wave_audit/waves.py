@@ -1,22 +1,18 @@
-"""A wave's folder: what its sub-agents wrote there, and whether that reached each role's memory."""
+"""A wave's folder in a work tree, and the other waves beside it."""
 
 import posixpath
 import re
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import pandas as pd
-
 from proofbook.agents.loading import loaders, trees
 from proofbook.agents.loading.projects import with_lf
 from proofbook.agents.loading.trees import DiskTree, GitTree
-from proofbook.base import git, markdown
+from proofbook.base import git
 from proofbook.base.errors import InputError
-from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, listed
+from proofbook.base.phrases import listed
 
 PLAN, HARVEST = "wave.md", "_harvest.md"
 # With no wave to name yet, the ignore rules are tried on this one.
@@ -45,7 +41,7 @@ class Wave:
 
     @cached_property
     def subs(self) -> list[str]:
-        return _subs(self.waves.get(self.folder, []))
+        return subs_among(self.waves.get(self.folder, []))
 
     def has(self, name: str) -> bool:
         return name in self.waves.get(self.folder, [])
@@ -112,7 +108,7 @@ def open_wave(repo: str | Path, wave: str | None, base: str | None = None) -> Wa
     folder = _chosen(root, tree, wave, sorted(waves))
     if folder in listing:
         waves[folder] = listing[folder]
-    if len(_subs(waves.get(folder, []))) > MAX_SUB_FILES:
+    if len(subs_among(waves.get(folder, []))) > MAX_SUB_FILES:
         raise InputError(f"{folder}: over the limit of {MAX_SUB_FILES:,} sub files")
     return Wave(root, tree, folder, waves, git.resolve_commit(root, base) if base else None, wave is not None)
 
@@ -145,117 +141,10 @@ def _chosen(root: Path, tree: DiskTree, wave: str | None, known: list[str]) -> s
     )
 
 
-def _subs(names: list[str]) -> list[str]:
+def subs_among(names: list[str]) -> list[str]:
     return [name for name in names if name.startswith("sub-") and name.endswith(".md")]
 
 
 def role_of(sub: str) -> str | None:
     match = _SUB.fullmatch(sub)
     return match[1] if match else None
-
-
-def sub_files(wave: Wave, roles: Mapping[str, str]) -> pd.DataFrame:
-    """A row for each sub file, with how far it got."""
-    in_harvest = wave.cited(wave.on_disk(f"{wave.folder}/{HARVEST}"))
-    elsewhere = {name for folder, names in wave.waves.items() if folder != wave.folder for name in names}
-    in_memory = {
-        role: {name for path in wave.memories.get(role, []) for name in _remembered(wave, path, elsewhere)}
-        for role in set(map(role_of, wave.subs))
-        if role
-    }
-    rows = []
-    for name in wave.subs:
-        role, written = role_of(name) or "", bool(wave.on_disk(f"{wave.folder}/{name}").strip())
-        rows.append(
-            (
-                name,
-                role,
-                roles.get(role),
-                written,
-                role in roles,
-                name in in_harvest,
-                name in in_memory.get(role, ()),
-            )
-        )
-    columns = ["file", "role", "access", "written", "known_role", "in_harvest", "in_memory"]
-    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(columns[3:], bool))
-
-
-def _remembered(wave: Wave, path: str, elsewhere: set[str]) -> set[str]:
-    """The sub files of this wave that a memory file cites. `elsewhere` are the files of other waves.
-
-    Every wave has a `sub-reviewer-1.md`. So a citation counts when its line or heading names this wave or,
-    where neither names any, when it is new since the base or can mean no other wave's file.
-    """
-    data = wave.on_disk(path)
-    old = Counter(wave.at_base(path).split(b"\n"))
-    headings = {heading.line: heading for heading in markdown.parse(data).headings}
-    found: set[str] = set()
-    section: set[str] = set()
-    depth, section_is_new = 0, False
-    for number, line in enumerate(data.split(b"\n"), 1):
-        is_new = old[line] < 1
-        old[line] -= 1
-        if (heading := headings.get(number)) and ((named := wave.named_in(line)) or heading.level <= depth):
-            section, depth, section_is_new = named, heading.level, is_new
-        if b"sub-" not in line:
-            continue
-        # A line that was appended with no heading of its own is not about the wave of the last old heading.
-        about = wave.named_in(line) | (section if section_is_new or not is_new else section & {wave.name})
-        if wave.name in about:
-            found |= wave.cited(line)
-        elif is_new and not about:
-            found |= wave.cited(line) if wave.base else wave.cited(line) - elsewhere
-    return found
-
-
-def unharvested(wave: Wave) -> pd.DataFrame:
-    """Every wave with a sub file that its `_harvest.md` does not cite."""
-    rows = []
-    for folder, names in sorted(wave.waves.items()):
-        left = set(_subs(names)) - wave.cited(wave.on_disk(f"{folder}/{HARVEST}"), folder)
-        if left:
-            rows.append((folder, len(_subs(names)), len(left), HARVEST in names))
-    return pd.DataFrame(rows, columns=["wave", "sub_files", "not_cited", "has_harvest"])
-
-
-def scaffold(wave: Wave, subs: pd.DataFrame, roles: Mapping[str, str]) -> Check:
-    if not wave.is_named:
-        return Check("n/a", "No wave has run.")
-    if not wave.tree.is_folder(wave.folder):
-        others = f" (there is {listed(sorted(wave.waves), 3)})" * bool(wave.waves)
-        return Check(
-            "open", f"There is no folder {wave.folder}, so the wave has not run or its name is wrong{others}."
-        )
-    faults = [] if wave.has(PLAN) else [f"{PLAN} is missing"]
-    faults += [f"{name} is empty" for name in subs["file"][~subs["written"]]]
-    if roles:
-        faults += [f"{name} names no known role" for name in subs["file"][~subs["known_role"]]]
-    if faults:
-        return Check("fail", f"In {wave.folder}, {listed(faults)}.")
-    if subs.empty:
-        return Check("pass", f"{PLAN} is there, and no sub-agent has written yet.")
-    if not roles:
-        return Check("open", "No `roles` were given, so the sub files cannot be matched to them.")
-    return Check(
-        "pass", f"{PLAN} is there, with {counted(len(subs), 'sub file')}, each with text and a known role."
-    )
-
-
-def harvested(wave: Wave, subs: pd.DataFrame, left: pd.DataFrame) -> Check:
-    others = listed(left["wave"][left["wave"] != wave.folder])
-    also = f" Other waves that are not harvested: {others}." * bool(others)
-    if subs.empty:
-        return Check("n/a", f"There is no sub file to harvest.{also}")
-    faults = [f"{name} is not cited in {HARVEST}" for name in subs["file"][~subs["in_harvest"]]]
-    faults = faults if wave.has(HARVEST) else [f"{HARVEST} is missing"]
-    # A file of no known role has no memory to be in, which is the scaffold's fault.
-    owned = subs[subs["known_role"]] if subs["known_role"].any() else subs
-    faults += [
-        f"{row.file} is not cited in the memory of {row.role}"
-        for row in owned.itertuples()
-        if not row.in_memory
-    ]
-    if faults:
-        return Check("fail", f"{listed(faults)}.{also}")
-    return Check("pass", f"Each sub file is cited in {HARVEST} and in its role's memory.{also}")

@@ -1,6 +1,7 @@
 """The figures of `cohort-audit`."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,8 @@ _COUNTED = {
     "domains": "Domains that those events are in",
     "sources": "Sources independent of the birth's",
 }
-_ENOUGH = {"facecolor": theme.BLUE}
-_TOO_FEW = {"facecolor": theme.ORANGE, "hatch": "///", "edgecolor": "white", "linewidth": 0}
+_ENOUGH: dict[str, Any] = {"facecolor": theme.BLUE}
+_TOO_FEW: dict[str, Any] = {"facecolor": theme.ORANGE, "hatch": "///", "edgecolor": "white", "linewidth": 0}
 
 
 def protocol_chart(cases: pd.DataFrame, needs: Mapping[str, int], title: str) -> Figure:

@@ -140,8 +140,7 @@ def cohort_audit(
     people = None if cohort is None else _read("cohort", cohort, domains=domains or ())
     births = None if pool is None else _read("pool", pool)
     seen = [_read("exclude", each, skip_invalid) for each in excluded]
-    by_role = {"cohort": [people], "exclude": seen, "pool": [births]}
-    read = [(role, each) for role, group in by_role.items() for each in group if each]
+    read = [("cohort", people), *(("exclude", each) for each in seen), ("pool", births)]
 
     thresholds = gates.manifest_gates(people)
     events = protocols.event_table(people)
@@ -154,7 +153,7 @@ def cohort_audit(
         cases=protocols.case_table(people, events, rules, seen),
         events=events,
         invalid=pd.DataFrame(
-            [(role, *problem) for role, each in read for problem in each.problems],
+            [(role, *problem) for role, each in read if each for problem in each.problems],
             columns=["of", *Invalid._fields],
         ),
         rounding=minutes,
