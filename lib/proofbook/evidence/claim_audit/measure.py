@@ -163,7 +163,7 @@ def claim_audit(
 
     files.record_use()
     uses.never_reuse("it reads a work tree")
-    if reader.used_today:
+    if reader.used_today and not today:
         uses.settled("today", str(day))
     scope = {
         "entries": len(findings),

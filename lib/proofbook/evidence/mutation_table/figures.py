@@ -28,7 +28,7 @@ def mutation_matrix(mutations: pd.DataFrame, witnesses: pd.DataFrame) -> Figure:
     drawn = pairs[pairs["test"].isin(kept)]
     tests = list(drawn["test"].unique())
     # In JavaScript each name starts with its suite's title, which would crowd out what differs.
-    shared = commonprefix(tests).rpartition(" ")[0] if len(tests) > 1 else ""
+    shared = commonprefix(tests).rpartition(" ")[0] if len(tests) > 1 else ""  # noqa: RUF071 (no paths)
     names = [
         ends(name.removeprefix(shared).removeprefix("test_"), 31) for name in short_names(tests).values()
     ]
