@@ -244,3 +244,40 @@ def test_a_history_over_the_limit_is_refused(monkeypatch):
         read()
     with pytest.raises(InputError, match="over the limit"):
         read(["*.md"])
+
+
+def test_a_budget_fails_what_a_change_adds_or_loses_and_passes_an_old_overflow(analyse):
+    commit(REPO, {"README.md": "older than the clone"})
+    commit(REPO, {"CLAUDE.md": "x" * 300, "AGENTS.md": "x" * 40_000, f"{STORE}/a/MEMORY.md": "x"})
+    changes = {
+        "small": {"CLAUDE.md": "x" * 1_800},
+        "large": {"CLAUDE.md": "x" * 1_803},
+        "cut": {"AGENTS.md": "x" * 40_001},
+        "sub-agent": {f"{STORE}/a/MEMORY.md": "x" * 3_000},
+        "new overflow": {f"{STORE}/b/MEMORY.md": "x\n" * 201},
+    }
+
+    def metrics(revision):
+        return analyse("headroom", repo="shallow", revision=revision).metrics
+
+    git(REPO, "tag", "base")
+    for number, files in enumerate(changes.values()):
+        git(REPO, "switch", "-c", f"change-{number}", "base")
+        commit(REPO, files)
+    git(".", "clone", "--bare", "--depth=2", "--no-single-branch", REPO.resolve().as_uri(), "shallow")
+    base, worse = metrics("change-0^"), {}
+    for number, name in enumerate(changes):
+        new = metrics(f"change-{number}")
+        worse[name] = {
+            metric
+            for metric, each in base.items()
+            if each.get("better") == "lower"
+            and new[metric]["value"] - each["value"] > (500 if each["unit"] == "tokens" else 0)
+        }
+    assert worse == {
+        "small": set(),
+        "large": {"startup_tokens.claude-code", "startup_tokens.claude-code.a"},
+        "cut": {"lost_bytes", "lost_bytes.codex"},
+        "sub-agent": {"startup_tokens.claude-code.a"},
+        "new overflow": {"lost_bytes", "lost_bytes.claude-code"},
+    }

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+from matplotlib.dates import AutoDateLocator, DateFormatter, date2num
 from matplotlib.ticker import MaxNLocator
 
 from proofbook.base import theme
@@ -30,10 +30,12 @@ def times(points: pd.DataFrame) -> Any:
 
 
 def date_axis(axes: Axes) -> None:
-    locator = AutoDateLocator(minticks=3, maxticks=7)
-    axes.xaxis.set(
-        major_locator=locator, major_formatter=ConciseDateFormatter(locator), label_text="Date (UTC)"
-    )
+    """ISO dates, as fine as the span needs. The limits must be set first."""
+    days = np.ptp(axes.get_xlim())
+    # The calendar's own ticks would set the 29th next to the 1st.
+    locator = MaxNLocator(4, integer=True) if 3 < days <= 200 else AutoDateLocator(minticks=2, maxticks=5)
+    pattern = "%Y-%m" if days > 200 else "%Y-%m-%d" if days > 3 else "%Y-%m-%d\n%H:%M"
+    axes.xaxis.set(major_locator=locator, major_formatter=DateFormatter(pattern), label_text="Date (UTC)")
 
 
 def checkpoint_axis(axes: Axes, points: pd.DataFrame, noun: str) -> None:

@@ -39,6 +39,10 @@ def caption(result: "Headroom", checks: Iterable[Check] = ()) -> str:
     if len(result.turns) and len(result.series) < 2:
         return f"{title(result, checks)} Each line is one conversation."
     sentences = [title(result, checks), wording.losses(result.series, result.names)]
+    if bounds := result.estimate_range:
+        sentences.append(
+            f"If the estimate of tokens is 30% off, it ends between {bounds[0]:,} and {bounds[1]:,}."
+        )
     if len(result.line) > 1:
         sentences.append("The upper panel is the room left at start-up, and the lower is each step in it.")
     return " ".join(filter(None, sentences))
@@ -86,7 +90,14 @@ def _conversation_lines(axes: Axes, turns: pd.DataFrame, name: str) -> None:
         axes.add_collection(LineCollection([lines[each] for each in others], **style))
         axes.plot(*np.array([lines[each][-1] for each in others]).T, ".", color=GREY, ms=3)
     marker = "o" if len(lines[fullest]) <= 30 else ""
-    axes.plot(*lines[fullest].T, color=BLUE, marker=marker, ms=4, label="The fullest conversation")
+    axes.plot(
+        *lines[fullest].T,
+        color=BLUE,
+        marker=marker,
+        ms=4,
+        gid="fullest",
+        label="The fullest conversation" if others else "",
+    )
     axes.axhline(turns["headroom"].min(), color=BLUE, lw=0.6, ls=":")
     if len(after := drawn[drawn["after_compaction"]]):
         style = {"color": ORANGE, "mec": INK, "mew": 0.5, "ms": 7 if len(after) < 30 else 5}
@@ -110,8 +121,9 @@ def estimates(result: "Headroom") -> Figure:
         style: dict[str, Any] = {"color": colour, "marker": marker, "ms": 5 if len(rows) < 60 else 2.5}
         handles += axes.plot(days, rows["measured_tokens"], ls="", label=f"{name}, measured", **style)
         estimated = rows["estimated_tokens"].to_numpy(float, na_value=np.nan)
-        label = f"{name}, estimated from the files"
-        handles += axes.plot(days, estimated, drawstyle="steps-post", mfc="white", label=label, **style)
+        if not np.isnan(estimated).all():
+            label = f"{name}, estimated from the files"
+            handles += axes.plot(days, estimated, drawstyle="steps-post", mfc="white", label=label, **style)
     days = pd.to_datetime(result.estimates["date"])
     margin = max((days.max() - days.min()) * 0.03, pd.Timedelta(days=2))
     axes.set(ylim=(0, 1.08 * axes.get_ylim()[1]), xlim=(days.min() - margin, days.max() + margin))

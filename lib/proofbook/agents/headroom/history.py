@@ -39,6 +39,9 @@ class _Size(NamedTuple):
     lost_bytes: int = 0
 
 
+_NOTHING = _Size(0, None)
+
+
 class _Point(NamedTuple):
     commit: _Commit
     size: _Size
@@ -217,40 +220,55 @@ class _Follower:
     """Keeps one loader's line as the tree moves."""
 
     def __init__(self, startup: Startup, agent: str | None, count: Count | None) -> None:
-        self.startup, self.agent, self.count = startup, agent, count
+        self.startup, self.agent = startup, agent
         self.agents: set[str] = set()
-        self.line = _Line([], {}, {})
-        self.sizes: dict[str, _Size] = {}
+        self.points: list[_Point] = []
+        self.shared, self.memories = _Sizes(count), _Sizes(count)
+        self.shared_total = self.fullest = _NOTHING
 
     def follow(self, commit: _Commit, changed: set[str]) -> None:
         self.startup.update(changed)
-        self.agents.update(self.startup.memories)
-        shared = {label: self._size(loaded) for label, loaded in self.startup.shared.items()}
-        memories = {
-            who: (loaded.path, self._size(loaded))
-            for who, loaded in self.startup.memories.items()
-            if self.agent in (None, who)
-        }
-        before, self.sizes = self.sizes, shared | dict(memories.values())
-        self.line = _Line(self.line.points, shared, memories)
-        moved = {label for label, _ in before.items() ^ self.sizes.items()} or changed & self.sizes.keys()
-        if not moved:
-            return
+        memories = self.startup.memories
+        if self.agent:
+            self.agents.update(memories)
+            memories = {who: each for who, each in memories.items() if who == self.agent}
+        if moved := self.shared.update(self.startup.shared):
+            self.shared_total = _sum(self.shared.sizes.values())
+        if moved_memories := self.memories.update(memories):
+            own = self.memories.sizes.values()
+            largest = max(own, key=_weight, default=_NOTHING)
+            self.fullest = _Size(largest.bytes, largest.tokens, sum([each.lost_bytes for each in own]))
+        if moved or moved_memories:
+            total = _sum([self.shared_total, self.fullest])
+            self.points.append(_Point(commit, total, self.shared_total, max(moved + moved_memories)[1]))
 
-        def growth(label: str) -> int:
-            old, new = before.get(label, _NOTHING), self.sizes.get(label, _NOTHING)
-            return abs(new.bytes + new.lost_bytes - old.bytes - old.lost_bytes)
-
-        common, own = _sum(shared.values()), [size for _, size in memories.values()]
-        total = _sum([common, max(own, key=_weight, default=_NOTHING)])
-        total = total._replace(lost_bytes=common.lost_bytes + sum(each.lost_bytes for each in own))
-        self.line.points.append(_Point(commit, total, common, max(sorted(moved), key=growth)))
-
-    def _size(self, loaded: Loaded) -> _Size:
-        return _Size(len(loaded.text), self.count(loaded.text) if self.count else None, loaded.lost_bytes)
+    @property
+    def line(self) -> _Line:
+        memories = {who: (self.memories.loaded[who].path, size) for who, size in self.memories.sizes.items()}
+        return _Line(self.points, self.shared.sizes, memories)
 
 
-_NOTHING = _Size(0, None)
+class _Sizes:
+    """The size of each thing that a loader loads. Only what has changed is weighed again."""
+
+    def __init__(self, count: Count | None) -> None:
+        self.count = count
+        self.loaded: dict[str, Loaded] = {}
+        self.sizes: dict[str, _Size] = {}
+
+    def update(self, now: dict[str, Loaded]) -> list[tuple[int, str]]:
+        """Returns each file that came, went or was edited, after the bytes by which it grew or shrank."""
+        if now == self.loaded:
+            return []
+        before, self.loaded = self.loaded, dict(now)
+        moved = []
+        for key, each in now.items():
+            if each != before.get(key):
+                old = self.sizes.get(key, _NOTHING)
+                new = _Size(len(each.text), self.count(each.text) if self.count else None, each.lost_bytes)
+                self.sizes[key] = new
+                moved.append((abs(new.bytes + new.lost_bytes - old.bytes - old.lost_bytes), each.path))
+        return moved + [(self.sizes.pop(key).bytes, before[key].path) for key in before.keys() - now.keys()]
 
 
 def _weight(size: _Size) -> int:

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from proofbook.agents.headroom.axes import (
     EndLabel,
@@ -22,7 +23,7 @@ from proofbook.agents.headroom.axes import (
 from proofbook.agents.headroom.series import signed
 from proofbook.base import theme
 from proofbook.base.phrases import counted
-from proofbook.base.theme import BLUE, GREEN, GREY, INK, ORANGE, PALE, PURPLE, RED, SKY
+from proofbook.base.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY
 
 if TYPE_CHECKING:
     from proofbook.agents.headroom.result import Headroom
@@ -31,7 +32,9 @@ MOST_MARKERS = 40
 MOST_TOTALS = 24
 
 _DOTS_ACROSS = 1_000
+_LEAST_DAYS = 0.01
 _NOTE_CHARACTERS = 84
+_UPRIGHT_GAP = 0.034  # of the axes' width
 # Where lines coincide, as those of agents that read one file do, each shows through the gaps of the next.
 _OTHER_STYLES = [
     (GREEN, (0, (6, 2))),
@@ -68,8 +71,8 @@ def draw(result: "Headroom", title: str, note: str) -> Figure:
 def _time_axis(axes: Axes, result: "Headroom") -> None:
     """With a margin on the left, where the first value is printed."""
     x = times(result.series)
-    span = np.ptp(x) or 4
-    axes.set_xlim(x.min() - 0.17 * span, x.max() + 0.03 * span)
+    span, margin = np.ptp(x) and max(np.ptp(x), _LEAST_DAYS), 0.23 if result.has_several else 0.18
+    axes.set_xlim(*((x.min() - margin * span, x.min() + 1.03 * span) if span else (x[0] - 2, x[0] + 2)))
     if "day" in result.series:
         date_axis(axes)
     else:
@@ -86,8 +89,9 @@ def _levels(axes: Axes, result: "Headroom") -> None:
         colour, dashes = (BLUE, "-") if is_tightest else next(styles)
         if is_tightest:
             _tightest(axes, rows, end, has_gaps="checkpoint" in rows and not len(result.turns))
+            axes.plot([], [], color=colour, label=result.names[loader] if result.has_several else "")
         else:
-            _other(axes, rows, end, color=colour, ls=dashes, gid=loader)
+            _other(axes, rows, end, color=colour, ls=dashes, gid=loader, label=result.names[loader])
         name = f" {result.names[loader]}" if result.has_several else ""
         labels.append(EndLabel(last, f"{last:,}{name}", colour if is_tightest else INK, is_tightest))
         _cut(axes, rows, end)
@@ -96,9 +100,6 @@ def _levels(axes: Axes, result: "Headroom") -> None:
         box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
         axes.annotate(f"{y[0]:,}", (x[0], y[0]), (-7, 0), textcoords="offset points", bbox=box, **first)
     _claim(axes, line, result.claim)
-    if estimate := result.estimate_range:
-        style: dict[str, Any] = {"color": GREY, "marker": "_", "ms": 7, "lw": 1}
-        axes.plot([end, end], estimate, label="If tokens are 30% off", **style)
     if (target := result.target_tokens) is not None:
         axes.axhline(target, color=INK, lw=1, gid="target")
         labels.append(EndLabel(target, f"{target:,} target"))
@@ -231,28 +232,26 @@ def _steps(axes: Axes, line: pd.DataFrame, whose: str) -> None:
         axes.vlines(places[seen], 0, heights[seen], colors=colours[seen], lw=width)
     axes.axhline(0, color=GREY, lw=0.8)
 
-    has_all = len(totals) <= MOST_TOTALS
+    left, right = axes.get_xlim()
+    across = (places - left) / (right - left)
+    # Labels that would have to stand far from their bars could not be told apart.
+    has_all = len(totals) <= MOST_TOTALS and np.abs(spread(across, _UPRIGHT_GAP) - across).max() < 0.08
     rows = np.arange(len(totals)) if has_all else np.union1d(totals.argmin(), totals.argmax())
-    texts = [signed(totals[row]) for row in rows]
-    if not has_all:
-        texts = [
-            f"{text} at {theme.label(line['label'].iloc[row + 1], 14)}"
-            for text, row in zip(texts, rows, strict=True)
-        ]
-    _totals(axes, places[rows], heights[rows], texts, (min(0, heights.min()), max(0, heights.max())))
-    token_axis(axes, "Tokens per\ncheckpoint" if has_gaps else "Step (tokens)", ticks=4)
+    labels = line["label"].to_numpy()[1:]
+    texts = [signed(totals[row]) + ("" if has_all else f" at {theme.label(labels[row], 14)}") for row in rows]
     reach = min(0, heights.min()), max(0, heights.max())
-    margin = 0.1 * (reach[1] - reach[0])
-    axes.set_yticks([each for each in axes.get_yticks() if reach[0] - margin <= each <= reach[1] + margin])
+    _totals(axes, across[rows], heights[rows], texts, reach)
+    token_axis(axes, "Tokens per\ncheckpoint" if has_gaps else "Step (tokens)")
+    ticks = MaxNLocator(3, integer=True, steps=[1, 2, 4, 5, 10], min_n_ticks=2).tick_values(*reach)
+    margin = 0.04 * (reach[1] - reach[0])
+    axes.set_yticks([each for each in ticks if reach[0] - margin <= each <= reach[1] + margin] or [0])
     which = "each total" if has_all else "the extremes"
     area = "; a bar's area is that total" if has_gaps else ""
     axes.set_title(f"Steps{f' in {whose}' if whose else ''}, with {which} beneath{area}", size=9.5)
 
 
-def _totals(axes: Axes, x: Any, heights: Any, texts: list[str], reach: tuple[float, float]) -> None:
+def _totals(axes: Axes, places: Any, heights: Any, texts: list[str], reach: tuple[float, float]) -> None:
     """In a row under the bars, where they cover nothing. They stand upright when they would crowd."""
-    left, right = axes.get_xlim()
-    places = (x - left) / (right - left)
     flat_gap = 0.017 * max(map(len, texts)) + 0.01
     is_upright = len(texts) > 2 and np.diff(places).min() < flat_gap
     share = 0.42 if is_upright else 0.2
@@ -260,17 +259,23 @@ def _totals(axes: Axes, x: Any, heights: Any, texts: list[str], reach: tuple[flo
     axes.set_ylim(reach[0] - (share + 0.03) * height, reach[1] + 0.04 * height)
     leader = {
         "arrowstyle": "-",
-        "color": GREY if len(texts) > 1 else PALE,
+        "color": GREY,
         "lw": 0.5,
         "relpos": (0.5, 1),
         "shrinkA": 0,
     }
     for at, end, moved, text in zip(
-        x, heights, spread(places, 0.034 if is_upright else flat_gap), texts, strict=True
+        places, heights, spread(places, _UPRIGHT_GAP if is_upright else flat_gap), texts, strict=True
     ):
         style: dict[str, Any] = {"ha": "center", "va": "top", "size": 9, "rotation": 90 if is_upright else 0}
         axes.annotate(
-            text, (at, min(0, end)), (moved, share - 0.05), "data", "axes fraction", leader, **style
+            text,
+            (at, min(0, end)),
+            (moved, share - 0.05),
+            ("axes fraction", "data"),
+            "axes fraction",
+            leader,
+            **style,
         )
 
 

@@ -28,6 +28,8 @@ _ORDER = (
     *("loader", "label", "date", "headroom", "step", "step_per_checkpoint", "bytes", "tokens", "lost_bytes"),
     *("source", "reversal", "checkpoint", "day"),
 )
+# A line counts as level while it stays within this share of its last size.
+_LEVEL_WITHIN = 0.05
 _SIGNS = {"falling": -1, "rising": 1}
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
@@ -120,13 +122,11 @@ def tightest(series: pd.DataFrame) -> str | None:
 
 
 def flat_since(line: pd.DataFrame) -> pd.Series | None:
-    """The point from which a cap has cut more of the new text than it has let through, if there is one."""
-    if "lost_bytes" not in line or not len(line) or not line["lost_bytes"].iloc[-1]:
-        return None
-    lost, loaded = line["lost_bytes"].to_numpy(), line["bytes"].to_numpy()
-    is_cut_throughout = np.logical_and.accumulate(lost[::-1] > 0)[::-1]
-    rows = np.flatnonzero(is_cut_throughout & (lost[-1] - lost > np.abs(loaded[-1] - loaded)))
-    return line.iloc[rows[0]] if len(rows) else None
+    """The point after which what loads has stayed level only because a cap cut what was added, if there is one."""
+    lost, loaded = line["lost_bytes"].to_numpy()[::-1], line["bytes"].to_numpy()[::-1]
+    swing = np.maximum.accumulate(loaded) - np.minimum.accumulate(loaded)
+    back = int(lost[swing <= _LEVEL_WITHIN * loaded[0]].argmin())
+    return line.iloc[-1 - back] if lost[0] - lost[back] > swing[back] else None
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def _why_empty(files: int, sessions: int, loader: str, project: str | None) -> s
 
 def _own_turns(session: Session, file: Path, seen: set[str]) -> list[tuple[object, ...]]:
     """The turns with a count that no earlier file held. A thread's first is its start-up, unless it resumes."""
-    rows = []
+    rows: list[tuple[object, ...]] = []
     name, begun = _short(session.id or file.stem), set()
     for turn in session.turns:
         is_startup = turn.thread not in begun and not session.is_fork and not turn.after_compaction
@@ -138,7 +138,7 @@ def startup_points(turns: pd.DataFrame) -> pd.DataFrame:
         }
     )
     if starts["time"].isna().any():
-        return points.assign(checkpoint=range(len(points))).reset_index(drop=True)
+        return points.assign(checkpoint=points.groupby("loader").cumcount()).reset_index(drop=True)
     seconds = (starts["time"] - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     return points.assign(**dated(seconds.tolist())).reset_index(drop=True)
 

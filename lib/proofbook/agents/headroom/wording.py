@@ -41,8 +41,13 @@ def cost(agents: pd.DataFrame, subagents: pd.DataFrame, names: dict[str, str], h
     opening = f"{names[top['loader']]} starts with" if top["loader"] in names else "These files take"
     text = f"{opening} {how}{counted(top['startup_tokens'], 'token')}"
     if len(agents) > 1:
-        same = agents["startup_tokens"].nunique() == 1
-        text += f", as do all {len(agents)} agents" if same else f", the most of {len(agents)} agents"
+        others = agents[agents["loader"] != top["loader"]]
+        is_tie = (others["startup_tokens"] == top["startup_tokens"]).all()
+        text += (
+            f", like {listed(others['loader'].map(names))}"
+            if is_tie
+            else f", the most of {len(agents)} agents"
+        )
     if len(subagents):
         fullest = subagents.loc[subagents["startup_tokens"].idxmax()]
         owner = "its" if fullest["loader"] == top["loader"] else f"{names[fullest['loader']]}'s"
@@ -59,14 +64,15 @@ def losses(series: pd.DataFrame, names: dict[str, str]) -> str:
         if lost := int(line["lost_bytes"].iloc[-1]):
             clause = f"{names[loader]} drops {counted(lost, 'byte')}"
             if (since := flat_since(line)) is not None:
-                clause += f" (its curve is flat since {since['date']} because new text is being cut)"
+                clause += f" (its curve has been flat since {since['date']} because new text is being cut)"
             clauses.append(clause)
     return f"{listed(clauses, 3)}." if clauses else ""
 
 
 def largest(steps: pd.DataFrame) -> str:
+    nouns = {"rise": "rise in cost", "clean-up": "clean-up"}
     clauses = [
-        f"largest {row.change} was {counted(abs(row.tokens), 'token')} at {row.commit}"
+        f"largest {nouns[row.change]} was {counted(abs(row.tokens), 'token')} at {row.commit}"
         for row in steps.itertuples()
     ]
     return f"The {', and the '.join(clauses)}." if clauses else ""
