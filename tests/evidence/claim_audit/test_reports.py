@@ -45,6 +45,8 @@ def numbers(text):
         ),
         ("## 2.1 Results\n\n1. One\n\n### 3. Next\n\n```python\nx = 5\n```", []),
         ("Sprints 1-3 are done:\n```\n1. Plan\n```", []),
+        ("On 6\xa0March\xa02026, 4\xa0days", ["4 days"]),
+        ("Of 2024 300 are left", ["2024", "300"]),
         ("| # | File | Lines |\n|---|---|---|\n| 1 | a.py | 312 |", ["312"]),
         ("```\n13 passed in 0.5s\n```\n<p width=80>7 more</p>", ["13", "0.5s", "7"]),
     ],
@@ -139,6 +141,11 @@ def test_the_figure_of_a_report_marks_the_line_of_each_number():
 def test_a_report_with_no_number_has_nothing_to_pass(analyse):
     write_files(".", {"report.md": "All is well."})
     assert analyse("claim-audit", report="report.md").verdict == "n/a"
+
+
+def test_an_empty_report_is_refused():
+    with pytest.raises(pb.InputError, match="the file is empty"):
+        numbers("\n")
 
 
 def test_too_many_numbers_are_refused():

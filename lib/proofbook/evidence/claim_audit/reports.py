@@ -42,7 +42,7 @@ _NOT_A_QUANTITY = re.compile(
     ),
     re.IGNORECASE,
 )
-_DIGITS = r"\d+(?:[.,]\d+|[ \u202f\xa0]\d{3}(?![\d.,]\d))*"
+_DIGITS = r"(?:[1-9]\d{0,2}(?: \d{3}(?!\d))+|\d+)(?:[.,]\d+)*"
 _UNITS = r"[kKMG]i?B|kb|mb|gb|[kKMB]|[mµn]?s|min|[hx×]|LOC|percent|thousand|million|billion|line|file|test"
 _NUMBER = re.compile(
     rf"(?P<claimed>(?:(?<!\w)(?i:{QUALIFIER}) ?)?(?<![\w.,#/\\=@^$€£¥])(?<![^\W\d][-+:])"
@@ -87,8 +87,10 @@ class _Passage:
 
 def read_report(path: Path) -> list[Mention]:
     text = read_text(path, MAX_REPORT_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
     mentions: list[Mention] = []
-    for passage in _passages(text):
+    for passage in _passages(re.sub("[\xa0\u2009\u202f]", " ", text)):
         for sentence in _sentences(passage):
             mentions += _mentions(sentence)
             if len(mentions) > MAX_CLAIMS:
