@@ -6,14 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import proofbook as pb
-from proofbook.agents.loading import projects, rules
-from proofbook.agents.memory_audit import archive, pointers
-from proofbook.agents.memory_audit import loaded as audit
 from proofbook.agents.wave_audit import wave_audit
 from proofbook.base import git
 from timing import Workload
 
-CLAUDE = rules.loader("claude-code")
 STORE = ".claude/agent-memory"
 _WORDS = ("the", "a", "test", "build", "cache", "retry", "query", "schema", "release", "ledger", "`make`")
 
@@ -107,17 +103,7 @@ def headroom(parameters: dict) -> object:
 
 
 def memory_audit(parameters: dict) -> object:
-    project = projects.open_project(parameters["repo"])
-    files = audit.measure(project.tree, CLAUDE)
-    paths = [file.source.real for file in files]
-    over_before = archive.over_at(project, project.commit_before(paths), CLAUDE, files)
-    return (
-        audit.files_table(files, project.committed(paths)),
-        audit.lost_headings(files),
-        audit.spans_table(files),
-        archive.plan(files, over_before, ["gotcha #", "guard"]),
-        pointers.follow(project.tree, files),
-    )
+    return pb.memory_audit(**parameters)
 
 
 def audit_wave(parameters: dict) -> object:

@@ -7,7 +7,27 @@ from pathlib import Path
 
 from proofbook.base.errors import InputError
 
-_SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "log.showSignature=false", "color.ui=false")
+# Each of these would change an answer, or start a program. The settings that say how a checkout was made, such
+# as core.autocrlf, must stay, and so must safe.directory. Git reads /dev/null as an empty file on Windows too.
+_SETTINGS = (
+    "color.ui=false",
+    "color.diff=false",
+    "color.status=false",
+    "core.attributesFile=/dev/null",
+    "core.excludesFile=/dev/null",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "core.useReplaceRefs=false",
+    "diff.ignoreSubmodules=none",
+    "diff.orderFile=/dev/null",
+    "diff.relative=false",
+    "diff.renames=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.showSignature=false",
+    "status.renames=false",
+)
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_LAZY_FETCH": "1",
@@ -16,6 +36,21 @@ _ENVIRONMENT = {
 }
 # Inside a git hook these point at the hook's repository, not at the one that was asked for.
 REDIRECTS = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}
+_NOT_INHERITED = REDIRECTS | {f"GIT_{mode}_PATHSPECS" for mode in ("GLOB", "NOGLOB", "LITERAL", "ICASE")}
+
+_MOST_LINES = 10
+_PARTIAL_CLONE = (
+    "this partial clone lacks contents that are needed, and proofbook never fetches; "
+    "run `git fetch --refetch --no-filter`, or clone without --filter"
+)
+
+
+class NoHistoryError(InputError):
+    """There is no repository, no commit or no git. Unlike a refusal by git, that may suit the caller."""
+
+
+class PartialCloneError(InputError):
+    """The clone was made with `--filter`, and lacks an object."""
 
 
 def git(
@@ -27,19 +62,26 @@ def git(
 ) -> bytes:
     """Git's output, or an `InputError` with its complaint when the exit code is not in `ok`."""
     command = ["git", "-C", str(repo), *(part for each in _SETTINGS for part in ("-c", each)), *arguments]
-    inherited = {name: value for name, value in os.environ.items() if name not in REDIRECTS}
+    inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
     try:
         done = subprocess.run(
             command, input=stdin, capture_output=True, env={**inherited, **_ENVIRONMENT, **(env or {})}
         )
     except FileNotFoundError:
-        raise InputError("git is not installed, or not on the PATH") from None
+        raise NoHistoryError("git is not installed, or not on the PATH") from None
     if done.returncode not in ok:
-        complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
-        if complaint.startswith("not a git repository"):
-            complaint = "not a git repository; name a work tree or a bare repository"
-        raise InputError(f"{repo}: {complaint or f'git {arguments[0]} failed'}")
+        raise _complaint(repo, done.stderr.decode(errors="replace"), arguments[0])
     return done.stdout
+
+
+def _complaint(repo: str | Path, stderr: str, command: str) -> InputError:
+    """All that git said, since its remedy comes after the first line."""
+    if "not a git repository" in stderr:
+        return NoHistoryError(f"{repo}: not a git repository; name a work tree or a bare repository")
+    if "promisor remote" in stderr or "lazy fetching disabled" in stderr:
+        return PartialCloneError(f"{repo}: {_PARTIAL_CLONE}")
+    lines = [line.strip().removeprefix("fatal: ") for line in stderr.splitlines() if line.strip()]
+    return InputError(f"{repo}: " + ("\n".join(lines[-_MOST_LINES:]) or f"git {command} failed"))
 
 
 def git_text(repo: str | Path, *arguments: str, ok: Container[int] = (0,)) -> str:
@@ -56,10 +98,16 @@ def resolve_commit(repo: str | Path, revision: str | None = None) -> str:
     commit = git_text(
         repo, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}", ok=(0, 1)
     )
+    if not commit and name == "HEAD":
+        raise NoHistoryError(f"{repo}: the history is empty; make a commit first")
     if not commit:
-        cause = "the history is empty; make a commit first" if name == "HEAD" else f"no commit named {name!r}"
-        raise InputError(f"{repo}: {cause}")
+        remedy = "; this clone is shallow, so fetch that commit, or run `git fetch --deepen=1` for a parent"
+        raise InputError(f"{repo}: no commit named {name!r}{remedy if is_shallow(repo) else ''}")
     return commit
+
+
+def is_shallow(repo: str | Path) -> bool:
+    return git_text(repo, "rev-parse", "--is-shallow-repository") == "true"
 
 
 def work_tree(folder: str | Path) -> Path | None:

@@ -1,4 +1,4 @@
-# An invented repository with four agents, built in a temporary folder when the example runs.
+# An invented repository for Claude Code, four of its sub-agents, and Codex, built in a temporary folder when the example runs.
 settings:
   required:
     implementer: [never edit a merged migration, amounts are integer cents]
@@ -18,6 +18,10 @@ steps:
         Build and test as in @docs/building.md
 
         Releases follow @docs/releasing.md: read it before you tag.
+      AGENTS.md: |
+        # Billing service
+
+        Run `make test` before every commit, and tag from main only.
       docs/building.md: |
         Run `make test` before every commit.
       docs/releasing.md: |

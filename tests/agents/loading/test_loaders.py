@@ -1,109 +1,284 @@
-"""What each loader reads, and where it stops."""
+"""What each agent reads, and where it stops, as its makers' code has it."""
 
 import json
-import shutil
-import subprocess
 from pathlib import Path
-from random import Random
+from typing import get_args
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from proofbook import InputError
-from proofbook.agents.loading import references, rules, trees
-from proofbook.agents.memory_audit import loaded as audit
+import proofbook as pb
+from proofbook.agents.loading import loaders, survey, trees
 from support import commit, write_files
 
 MEMORY = ".claude/agent-memory/a/MEMORY.md"
 
 
-def table(files, loader="claude-code", links=None):
+def audit(files, links=None, **parameters):
     root = write_files("repo", files)
     for name, target in (links or {}).items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).symlink_to(target)
-    return audit.files_table(audit.measure(trees.DiskTree(root), rules.loader(loader))).set_index("path")
+    return pb.memory_audit(root, **parameters)
+
+
+def column(name, files, **parameters):
+    return audit(files, **parameters).files.set_index("path")[name].to_dict()
+
+
+def passed_over(files, **parameters):
+    return audit(files, **parameters).never_loaded.set_index("path")["intent"].to_dict()
+
+
+def skill(name, description, more=""):
+    return f"---\nname: {name}\ndescription: {description}\n{more}---\nBody\n"
+
+
+def test_the_names_offered_are_those_of_the_loaders():
+    assert get_args(loaders.Name) == ("auto", *loaders.LOADERS)
 
 
 @pytest.mark.parametrize(
-    ("text", "kept", "first_lost"),
+    ("paths", "found"),
     [
-        ("x\n" * 201, 200, 201),
-        ("x\n" * 200, 200, None),
-        (("x" * 125 + "\n") * 200, 198, 199),
-        (("中" * 125 + "\n") * 200, 198, 199),
-        (("x" * 125 + "\r\n") * 200, 196, 197),
-        (("😀" * 125 + "\n") * 200, 99, 100),
-        (("中" * 100 + "\n") * 200, 200, None),
-        ("\n\n" + "x\n" * 200 + "\n\n", 200, None),
-        ("\n\n" + "x\n" * 201, 200, 203),
-        ("x" * 25_000, 1, None),
-        ("x" * 25_001, 0, 1),
+        ("CLAUDE.local.md", "claude-code"),
+        (".claude/settings.json AGENTS.md", "claude-code codex"),
+        (".codex/config.toml", "codex"),
+        ("IDENTITY.md AGENTS.md", "openclaw"),
+        ("docs/SOUL.md web/GEMINI.md", "gemini-cli"),
+        (".cursorrules .github/instructions/a.instructions.md opencode.jsonc", "cursor copilot opencode"),
+        ("README.md .cursor/mcp.json .github/workflows/a.yml node_modules/a/CLAUDE.md", ""),
     ],
-    ids=lambda value: f"{len(value)} characters" if isinstance(value, str) else None,
 )
-def test_claude_code_keeps_200_lines_within_25000_utf16_units(text, kept, first_lost):
-    [row] = table({MEMORY: text}).to_dict("records")
-    assert (row["loaded_lines"], row["first_lost_line"]) == (kept, first_lost)
-    assert row["bytes"] == len(text.encode())
+def test_auto_finds_each_agent_in_use(paths, found):
+    assert audit(dict.fromkeys(paths.split(), "")).agents["loader"].tolist() == found.split()
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
-def test_the_cut_agrees_with_javascripts_own_strings():
-    script = """
-    const cut = raw => {
-      const text = raw.trim().split("\\n").slice(0, 200).join("\\n");
-      const at = text.lastIndexOf("\\n", 25000);
-      return text.length > 25000 ? text.slice(0, at > 0 ? at : 25000) : text;
-    };
-    console.log(JSON.stringify(JSON.parse(require("fs").readFileSync(0, "utf8")).map(t => cut(t).length)));
-    """
-    chance = Random(0)
-    texts = [
-        chance.choice(["", "\ufeff", " \n", "\x1c", "\u3000"])
-        + chance.choice(["\n", "\r\n"]).join(
-            chance.choice("xé中😀 ") * chance.randrange(width) for _ in range(chance.randrange(150, 250))
-        )
-        for width in range(100, 400, 5)
-    ] + ["x" * 100 + "\n" + "y" * extra + "\nz" for extra in range(24_897, 24_902)]
-    done = subprocess.run(
-        ["node", "-e", script], input=json.dumps(texts).encode(), capture_output=True, check=True
+def test_claude_code_reads_agents_md_only_where_there_is_no_claude_md():
+    files = {"AGENTS.md": "a", "web/CLAUDE.md": "b", "web/AGENTS.md": "c"}
+    assert column("loads", files, loader="claude-code") == {
+        "AGENTS.md": "start-up",
+        "web/CLAUDE.md": "on demand",
+    }
+    assert column("loads", files, loader="claude-code", folder="web") == {"web/CLAUDE.md": "start-up"}
+
+
+def test_claude_code_strips_front_matter_and_comments_that_are_blocks():
+    kept = "Text <!-- in a paragraph -->\n\n```\n<!-- in code -->\n```\n\n"
+    text = f"---\nby: me\n---\n{kept}<!-- one\n\ntwo -->\n\n<!-- three --> rest\n"
+    assert column("loaded_bytes", {"CLAUDE.md": text}) == {"CLAUDE.md": len(kept + " rest\n")}
+
+
+@pytest.mark.parametrize(
+    ("header", "loads"),
+    [
+        ("paths:\n  - api/**", "on demand"),
+        ("paths: **/*.{ts,tsx}", "on demand"),
+        ("paths: '**, src/**'", "on demand"),
+        ("paths: ['**/**', '{**,**}']", "start-up"),
+        ("paths: []", "start-up"),
+        ("globs: api/**", "start-up"),
+    ],
+)
+def test_a_claude_rule_waits_only_if_its_paths_narrow_it(header, loads):
+    path = ".claude/rules/deep/a.md"
+    assert column("loads", {path: f"---\n{header}\n---\nx"}) == {path: loads}
+
+
+def test_claude_md_excludes_drops_files_by_design():
+    settings = json.dumps({"claudeMdExcludes": ["**/legacy/CLAUDE.md"]})
+    found = audit({"CLAUDE.md": "a", "legacy/CLAUDE.md": "b", ".claude/settings.json": settings})
+    assert found.files["path"].tolist() == ["CLAUDE.md"]
+    assert found.never_loaded["intent"].tolist() == ["by design"]
+
+
+def test_imports_start_from_their_own_file_and_stop_after_four_hops():
+    chain = {f"docs/{n}.md": f"@{n + 1}.md" for n in range(1, 7)}
+    found = audit({"CLAUDE.md": "@docs/1.md", **chain})
+    assert set(found.files["path"]) == {"CLAUDE.md", *list(chain)[:4]}
+    assert found.never_loaded["path"].tolist() == ["docs/5.md"]
+
+
+def test_a_memory_md_at_the_top_is_read_only_if_it_is_imported():
+    assert passed_over({"CLAUDE.md": "x", "MEMORY.md": "y"}) == {"MEMORY.md": "unclear"}
+    assert passed_over({"CLAUDE.md": "Read MEMORY.md first."}) == {"MEMORY.md": "by design"}
+    assert passed_over({"CLAUDE.md": "@MEMORY.md"}) == {}
+
+
+def test_auto_memory_loses_its_comments_before_the_cut_and_a_subagents_does_not():
+    text = "---\na: b\n---\n<!--\nnote\n-->\n" + "x\n" * 201
+    own = pb.memory_audit(write_files("memory", {"MEMORY.md": text})).files
+    assert own["first_lost_line"].tolist() == [207]
+    assert column("first_lost_line", {MEMORY: text}) == {MEMORY: 201}
+
+
+@pytest.mark.parametrize(
+    ("setting", "never"), [("memory: project\n", {}), ("memory: local\n", {MEMORY}), ("", {MEMORY})]
+)
+def test_a_memory_loads_only_from_the_store_that_its_subagent_names(setting, never):
+    assert set(passed_over({".claude/agents/x.md": skill("a", "Sorts", setting), MEMORY: "x"})) == set(never)
+
+
+def test_subagents_and_skills_are_listed_at_startup():
+    found = audit(
+        {
+            ".claude/agents/a.md": skill("a", "Use when: sorting", "tools: Read\n"),
+            ".claude/skills/b/SKILL.md": skill("other", "Tidies", "when_to_use: Daily\n"),
+            ".claude/skills/c/SKILL.md": skill("c", "Hidden", "disable-model-invocation: true\n"),
+            ".claude/commands/git/push.md": "# Push it\nNow.",
+        }
     )
-    rule = rules.loader("claude-code").rule
-    assert [rules.load(text.encode(), rule).loaded_size for text in texts] == json.loads(done.stdout)
+    listed = "- a: Use when: sorting (Tools: Read)\n- b: Tidies - Daily\n- git:push: Push it\n"
+    assert found.agents["startup_bytes"].tolist() == [len(listed)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "window", "listed"),
+    [
+        ({}, 200_000, 1_536),
+        ({"skillListingMaxDescChars": 100}, 200_000, 100),
+        ({}, 50_000, (2_000 - 4 * len("- s0: \n") + 1) // 4),
+        ({"skillListingBudgetFraction": 0.0001}, 200_000, 0),
+    ],
+)
+def test_claude_codes_skill_budget_follows_the_window_and_the_settings(settings, window, listed):
+    files = {f".claude/skills/s{n}/SKILL.md": skill("s", "x" * 1_600) for n in range(4)}
+    found = audit(files | {".claude/settings.json": json.dumps(settings)}, window_tokens=window)
+    assert found.descriptions["listed_characters"].tolist() == [listed] * 4
+    assert found.agents["lost_bytes"].tolist() == [4 * (1_600 - listed)]
 
 
 def test_codex_shares_its_budget_down_a_chain_and_cuts_at_the_byte():
-    root = write_files("repo", {"AGENTS.md": "x" * 32_760, "a/b/AGENTS.md": "y" * 20, "c/AGENTS.md": "z" * 8})
-    files = audit.measure(trees.DiskTree(root), rules.loader("codex"))
-    assert [(file.load.loaded_size, file.first_lost_line) for file in files] == [
-        (32_760, None),
-        (8, 1),
-        (8, None),
-    ]
-    assert "files before it take 32,760 bytes" in audit.within_cap(files).detail
+    files = {"AGENTS.md": "x" * 32_760, "a/b/AGENTS.md": "y" * 20, "c/AGENTS.md": "z" * 8}
+    assert column("loaded_bytes", files) == {"AGENTS.md": 32_760, "a/b/AGENTS.md": 8, "c/AGENTS.md": 8}
+    sizes = ["startup_bytes", "lost_bytes", "startup_lost_bytes"]
+    assert audit(files).agents[sizes].to_numpy().tolist() == [[32_760, 12, 0]]
+    assert audit(files, folder="a/b").agents[sizes].to_numpy().tolist() == [[32_768, 12, 12]]
 
 
-def test_codex_prefers_the_override():
-    assert list(table({"AGENTS.md": "x" * 40_000, "AGENTS.override.md": "x"}, "codex").index) == [
-        "AGENTS.override.md"
-    ]
-
-
-def test_openclaw_loses_the_middle():
-    data = ("a" * 15_000 + "中" * 7 + "z" * 5_000).encode()
-    assert rules.load(data, rules.loader("openclaw").rule).kept(data) == b"a" * 15_000 + b"z" * 5_000
-
-
-def test_openclaw_stops_at_60000_units_in_all():
-    files = table({f"{name}.md": "x" * 19_000 for name in ("AGENTS", "SOUL", "TOOLS", "USER")}, "openclaw")
-    assert files["status"].to_dict() == {
-        "AGENTS.md": "near",
-        "SOUL.md": "near",
-        "TOOLS.md": "near",
-        "USER.md": "over",
+def test_codex_takes_one_file_a_folder_and_a_blank_override_still_hides():
+    files = {
+        ".codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]',
+        "AGENTS.md": "x",
+        "AGENTS.override.md": "\n",
+        "a/TEAM.md": "y",
+        "b/TEAM.md": "y",
+        "b/AGENTS.md": "z",
     }
+    assert set(column("loads", files)) == {"a/TEAM.md", "b/AGENTS.md"}
+    assert passed_over(files) == {"AGENTS.md": "meant to load"}
+
+
+def test_codex_spends_its_skill_budget_on_the_short_descriptions_first():
+    files = {f".agents/skills/s{n}/SKILL.md": skill(f"s{n}", "x" * n) for n in (10, 2_000)}
+    assert audit(files, loader="codex").descriptions["listed_characters"].tolist() == [1_024, 10]
+    found = audit(files, loader="codex", window_tokens=5_000)
+    assert found.descriptions["listed_characters"].tolist()[1] == 10
+    assert found.agents["startup_bytes"].tolist() == [400 + 1]
+
+
+def test_settings_that_cannot_be_read_are_named():
+    files = {"AGENTS.md": "x", ".codex/config.toml": "= 1", "opencode.json": "{"}
+    assert passed_over(files) == dict.fromkeys([".codex/config.toml", "opencode.json"], "meant to load")
+
+
+def test_openclaw_shares_60000_units_and_skips_what_comes_with_under_64_left():
+    files = {"AGENTS.md": "x" * 20_000, "SOUL.md": "x" * 20_000, "IDENTITY.md": "x" * 19_940 + "\n\n"}
+    found = audit(files | {"USER.md": "Short", "MEMORY.md": "Shorter"}).files.set_index("path")
+    assert found["lost_bytes"][lambda lost: lost > 0].to_dict() == {"MEMORY.md": 7, "USER.md": 5}
+    assert found["limit"]["USER.md"] == "shared budget"
+
+
+def test_openclaw_keeps_three_quarters_from_the_top_less_its_notice():
+    # OpenClaw 2026.9.6 itself keeps 14,920 and 4,973 characters of this file.
+    assert column("lost_bytes", {"SOUL.md": "x" * 30_000}) == {"SOUL.md": 30_000 - 14_920 - 4_973}
+
+
+def test_openclaw_lists_150_skills_at_most():
+    files = {f"skills/{n:03}/SKILL.md": skill(f"{n:03}", "x") for n in range(152)}
+    assert audit(files, loader="openclaw").descriptions["listed_characters"].sum() == 150
+
+
+def test_openclaw_does_not_look_for_skills_inside_a_skill():
+    files = {f"skills/{path}/SKILL.md": skill(path, "x") for path in ("a", "a/b", "group/c")}
+    assert passed_over(files, loader="openclaw") == {"skills/a/b/SKILL.md": "unclear"}
+
+
+def test_gemini_loads_a_file_as_often_as_it_is_imported():
+    files = {
+        "GEMINI.md": "@a.mdc @b.md `@c.md`",
+        "a.mdc": "<!-- -->@GEMINI.md",
+        "b.md": "@a.mdc",
+        "c.md": "x",
+    }
+    assert column("loaded_bytes", files) == {"GEMINI.md": 20, "a.mdc": 36, "b.md": 6}
+
+
+def test_gemini_goes_five_hops_from_each_name_in_its_settings():
+    chain = {f"{n}.md": f"@./{n + 1}.md" for n in range(7)}
+    settings = '// Ours\n{"context": {"fileName": ["0.md",]}, "url": "https://example.org"}'
+    assert set(column("loads", chain | {".gemini/settings.json": settings})) == set(list(chain)[:6])
+
+
+def test_imports_that_multiply_are_refused(monkeypatch):
+    monkeypatch.setattr(survey, "MAX_SOURCES", 500)
+    chain = {f"{n}.md": f"@./{n + 1}.md " * 50 for n in range(6)}
+    with pytest.raises(pb.InputError, match="over the limit of 500"):
+        audit(chain | {"GEMINI.md": "@./0.md"})
+
+
+def test_cursor_reads_front_matter_line_by_line():
+    rules = {
+        "always.mdc": "---\nglobs: *.py\nalwaysApply: true\n---\nabc",
+        "quoted.mdc": '---\ndescription: x\nalwaysApply: "true"\n---\nabc',
+        "bare.mdc": "abc",
+        "plain.md": "---\nalwaysApply: true\n---\nabc",
+        "hidden.mdc": "---\nalwaysApply: true\n---\nabc",
+        "README.md": "abc",
+    }
+    files = {f".cursor/rules/{name}": text for name, text in rules.items()}
+    found = audit(
+        files | {".cursorignore": "hid*", ".cursorrules": "ab", "AGENTS.md": "x" * 102_401}, loader="cursor"
+    )
+    assert found.agents[["startup_bytes", "lost_bytes"]].to_numpy().tolist() == [[3 + 2 + 102_400, 1]]
+    assert {Path(row.path).name: row.intent for row in found.never_loaded.itertuples()} == {
+        "bare.mdc": "meant to load",
+        "plain.md": "meant to load",
+        "hidden.mdc": "by design",
+    }
+
+
+def test_copilot_reads_every_agents_file_and_identical_copies_once():
+    files = {
+        ".github/copilot-instructions.md": "@../a.md",
+        "a.md": "12345",
+        "AGENTS.md": "same",
+        "CLAUDE.md": "same",
+        "GEMINI.md": "@b.md",
+        "b.md": "not imported",
+        ".github/instructions/py.instructions.md": "---\napplyTo: '**/*.py'\n---\nx",
+        ".github/instructions/js.md": "---\napplyTo: '**/*.js'\n---\nx",
+    }
+    found = audit(files, loader="copilot")
+    assert found.agents["startup_bytes"].tolist() == [8 + 5 + 4 + 5]
+    assert found.files.set_index("path")["loads"][".github/instructions/py.instructions.md"] == "on demand"
+    assert found.never_loaded["path"].tolist() == [".github/instructions/js.md"]
+
+
+def test_opencode_reads_one_name_and_then_its_instructions():
+    files = {
+        "opencode.jsonc": '{"instructions": ["docs/*.md", "https://example.org/a.md", "../out.md"]} /* end */',
+        "CLAUDE.md": "@a.md",
+        "a.md": "",
+        "CONTEXT.md": "",
+        "docs/b.md": "",
+        "web/AGENTS.md": "",
+    }
+
+    def at_startup(folder):
+        loads = column("loads", files, loader="opencode", folder=folder)
+        return {path for path, when in loads.items() if when == "start-up"}
+
+    assert (at_startup(""), at_startup("web")) == ({"CLAUDE.md", "docs/b.md"}, {"web/AGENTS.md", "docs/b.md"})
 
 
 @pytest.mark.parametrize(
@@ -120,88 +295,45 @@ def test_openclaw_stops_at_60000_units_in_all():
     ],
 )
 def test_the_house_rule(name, size, status):
-    assert table({f".claude/agent-memory/a/{name}": "x" * size}, "bytes")["status"].tolist() == [status]
-
-
-def test_imports_start_from_their_own_file_and_stop_after_four_hops():
-    chain = {f"docs/{n}.md": f"@{n + 1}.md" for n in range(1, 7)}
-    assert set(table({"CLAUDE.md": "@docs/1.md", **chain}).index) == {"CLAUDE.md", *list(chain)[:4]}
+    path = f".claude/agent-memory/a/{name}"
+    assert column("status", {path: "x" * size}, loader="bytes") == {path: status}
 
 
 @pytest.mark.parametrize(
-    ("text", "found"),
+    "parameters",
     [
-        ("See @a.md: more", [(1, "a.md:")]),
-        ("`@a.md`\n\n```\n\n@b.md\n\n```\n\n    @c.md\n\n<!--\n\n@d.md\n-->", []),
-        ("write to me@example.org", []),
-        ("---\nby: @x.md\n\nto: y\n---\none\n`two\nlines` @a.md#part", [(8, "a.md")]),
-        ("- @my\\ file.md\r\n\r\n## @../b.md\r\n", [(1, "my file.md"), (3, "../b.md")]),
+        {"cap_bytes": 100},
+        {"loader": "codex", "soft_cap_bytes": 100},
+        {"loader": "claude-code", "index_cap_bytes": 100},
+        {"loader": "openclaw", "folder": "web"},
+        {"tokenizer": "a.json", "bytes_per_token": 4},
     ],
 )
-def test_what_counts_as_an_import(text, found):
-    assert references.imports(text.encode()) == found
-
-
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                "",
-                "",
-                "text",
-                "@a.md",
-                "    @b.md",
-                "- @c.md",
-                "  ```",
-                "```",
-                "~~~",
-                "<!--",
-                "-->",
-                "> x",
-                "---",
-            ]
-        ),
-        min_size=10,
-        max_size=60,
-    )
-)
-def test_parsing_in_passages_finds_what_one_parse_would(lines):
-    text = "\n".join(["top", *lines])
-    assert references.imports(text.encode()) == references._passage(text.encode())[0]
-
-
-def test_rules_with_paths_load_only_on_demand():
-    files = table(
-        {".claude/rules/deep/all.md": "x", ".claude/rules/api.md": "---\npaths:\n  - api/**\n---\nx"}
-    )
-    assert files["loads"].to_dict() == {
-        ".claude/rules/api.md": "on demand",
-        ".claude/rules/deep/all.md": "start-up",
-    }
+def test_a_parameter_that_would_be_ignored_is_refused(parameters):
+    with pytest.raises(pb.InputError, match=f"{list(parameters)[-1]}: .* ignore"):
+        audit({"web/CLAUDE.md": "x"}, **parameters)
 
 
 def test_a_symlink_has_its_targets_size_and_counts_once():
-    files = table(
-        {"AGENTS.md": "x" * 500, ".claude/CLAUDE.md": "@../AGENTS.md"}, links={"CLAUDE.md": "AGENTS.md"}
-    )
-    assert files["bytes"].to_dict() == {".claude/CLAUDE.md": 13, "CLAUDE.md": 500}
+    files = {"AGENTS.md": "x" * 500, ".claude/CLAUDE.md": "@../AGENTS.md"}
+    sizes = column("bytes", files, links={"CLAUDE.md": "AGENTS.md"}, loader="claude-code")
+    assert sizes == {".claude/CLAUDE.md": 13, "CLAUDE.md": 500}
+
+
+def test_a_linked_folder_of_skills_is_listed_once():
+    files, links = {".agents/skills/a/SKILL.md": skill("a", "b")}, {".cursor/skills": "../.agents/skills"}
+    assert len(audit(files, links, loader="cursor").descriptions) == 1
 
 
 def test_nothing_outside_the_project_is_read():
     write_files(".", {"outside.md": "x"})
     links = {MEMORY: Path("outside.md").resolve(), "MEMORY.md": "../outside.md", "web/CLAUDE.md": "CLAUDE.md"}
-    assert list(table({"CLAUDE.md": "@../outside.md"}, links=links).index) == ["CLAUDE.md"]
-
-
-def test_two_stores_for_one_agent_are_named():
-    check = audit.one_store_each(trees.DiskTree(write_files("repo", {MEMORY: "x", f"web/{MEMORY}": "y"})))
-    assert check.status == "open"
-    assert "a has two stores (.claude/agent-memory/a/ and web/.claude/agent-memory/a/)" in check.detail
+    assert list(column("bytes", {"CLAUDE.md": "@../outside.md"}, links=links)) == ["CLAUDE.md"]
 
 
 def test_a_file_over_the_limit_is_refused_on_disk_and_in_git(monkeypatch):
     monkeypatch.setattr(trees, "MAX_FILE_BYTES", 10)
-    head = commit("repo", {MEMORY: "x" * 11})
-    for tree in (trees.DiskTree(Path("repo")), trees.at_commit(Path("repo"), head)):
-        with pytest.raises(InputError, match=r"MEMORY\.md.*over the limit of 10"):
-            audit.measure(tree, rules.loader("claude-code"))
+    commit("repo", {MEMORY: "x" * 11})
+    for revision in (None, "HEAD"):
+        with pytest.raises(pb.InputError, match=r"MEMORY\.md.*over the limit of 10"):
+            pb.memory_audit("repo", revision=revision)

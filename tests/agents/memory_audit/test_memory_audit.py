@@ -1,109 +1,44 @@
+"""The study as a whole: its example, its inputs, a team's own rules, and a pull request's budget."""
+
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from proofbook import InputError
-from proofbook.agents.loading import projects, rules, trees
-from proofbook.agents.memory_audit import archive, figures, pointers, upkeep
-from proofbook.agents.memory_audit import loaded as audit
+import proofbook as pb
+from proofbook.agents.memory_audit import drift_sentence, figures
+from proofbook.runs.verify import verify_run
 from support import commit, git, saved_text, snapshot, write_files
 
-STORE = ".claude/agent-memory/a"
-MEMORY = f"{STORE}/MEMORY.md"
-SIZES = [1_446, 7_192, 147, 533, 372, 1_224, 4_859]
+MEMORY = ".claude/agent-memory/a/MEMORY.md"
 
 
-def memory(preamble, sizes, ending="\n", notes=None):
-    """A file whose preamble and spans have exactly these sizes."""
+@pytest.fixture
+def audit(analyse):
+    def call(files, **parameters):
+        Path("repo").mkdir(exist_ok=True)
+        return analyse("memory-audit", repo=str(write_files("repo", files)), **parameters)
 
-    def padded(first_line, size):
-        return (first_line + ending).ljust(size - len(ending), "x") + ending
-
-    spans = (padded(f"## entry {n} {(notes or {}).get(n, '')}", size) for n, size in enumerate(sizes))
-    return padded("# Memory", preamble) + "".join(spans)
-
-
-def measured(files, loader="bytes"):
-    tree = trees.DiskTree(write_files("repo", files))
-    return tree, audit.measure(tree, rules.loader(loader))
+    return call
 
 
-def planned(text, over_before=(), protect=(), loader="bytes", **options):
-    plan = archive.plan(measured({MEMORY: text}, loader)[1], over_before, protect, **options)
-    return plan.files[["status", "bytes_freed", "bytes_after"]].to_numpy().tolist()
-
-
-def followed(files):
-    table = pointers.follow(*measured(files, "claude-code"))
-    return table[["line", "target", "status"]].to_numpy().tolist(), pointers.all_resolve(table)
-
-
-def test_the_example_shows_each_finding_and_its_headline_names_them(run):
-    done = run("memory-audit")
-    assert done.verdict == "fail"
-    for cause in ("cuts 2 of 5", "2 of 6 pointers are broken", "1 required phrase", "1 duty is overdue"):
-        assert cause in done.headline
-    assert done.table("plan")["status"].tolist() == ["watch", "value-floor"]
-    assert done.table("lost_headings")["heading"].iloc[0] == "S185 Refunds"
-    assert done.table("spans").groupby("path")["bytes"].sum().to_dict() == dict(
-        done.table("files")[["path", "bytes"]].to_numpy()
+def test_the_example_shows_each_finding_and_its_headline_names_them(analyse):
+    study = analyse("memory-audit")
+    assert study.verdict == "fail"
+    for cause in (
+        "drops 4,088 bytes",
+        "2 of 6 pointers are broken",
+        "1 required phrase",
+        "1 duty is overdue",
+    ):
+        assert cause in study.headline
+    tables = study.tables
+    assert tables["plan"]["status"].tolist() == ["watch", "value-floor"]
+    assert tables["lost_headings"]["heading"].iloc[0] == "S185 Refunds"
+    assert tables["spans"].groupby("path")["bytes"].sum().to_dict() == dict(
+        tables["files"][["path", "bytes"]].to_numpy()
     )
-
-
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
-def test_the_worked_file_adds_up_and_frees_8638_bytes(ending):
-    text = memory(16_008, SIZES, ending)
-    assert audit.spans_table(measured({MEMORY: text})[1])["bytes"].tolist() == [16_008, *SIZES]
-    assert len(text) == 31_781
-    assert planned(text) == [["watch", 8_638, 23_143]]
-    assert planned(text, over_before={MEMORY}) == [["propose", 8_638, 23_143]]
-
-
-def test_the_newest_five_are_a_floor():
-    assert planned(memory(218, [634] + [6_000] * 5), {MEMORY}) == [["keep-floor", 634, 30_218]]
-
-
-def test_a_protected_span_in_the_way_is_a_value_floor():
-    text = memory(16_008, SIZES, notes={1: "GOTCHA #4"})
-    assert planned(text, {MEMORY}, ["gotcha #"]) == [["value-floor", 1_446, 30_335]]
-
-
-def test_the_plan_stops_once_under_85_percent_and_starts_from_the_old_end():
-    text = memory(100, [5_000] + [1_000] * 22)
-    assert planned(text) == [["watch", 6_000, 21_100]]
-    assert planned(memory(100, [1_000] * 22 + [5_500]), newest="top") == [["watch", 6_500, 21_100]]
-
-
-def test_the_plan_counts_lines_where_the_loader_does():
-    assert planned("- entry\n" * 250, loader="claude-code") == [["watch", 81 * 8, 169 * 8]]
-
-
-def test_a_span_that_names_a_later_checkpoint_is_flagged():
-    _, files = measured({MEMORY: "## S10\nfixed in S12\n## S13\nas in S10\n## Storage\nS3\n"})
-    assert audit.spans_table(files)["later_checkpoint"].fillna("").tolist() == ["S12", "", ""]
-
-
-def test_the_second_strike_comes_from_the_commit_before_or_a_run(run):
-    big = memory(16_008, SIZES)
-    commit("repo", {MEMORY: "small"})
-    commit("repo", {MEMORY: big})
-    first = run("memory-audit", repo="repo", loader="bytes")
-    second = run("memory-audit", repo="repo", loader="bytes", previous=str(first.folder))
-    commit("repo", {MEMORY: big + "more\n"})
-    third = run("memory-audit", repo="repo", loader="bytes")
-    assert [each.table("plan")["status"][0] for each in (first, second, third)] == [
-        "watch",
-        "propose",
-        "propose",
-    ]
-
-
-def test_an_edited_work_tree_is_compared_with_head():
-    parent, head = commit("repo", {MEMORY: "one"}), commit("repo", {MEMORY: "two"})
-    assert projects.open_project("repo").commit_before([MEMORY]) == parent
-    write_files("repo", {MEMORY: "three"})
-    assert projects.open_project("repo").commit_before([MEMORY]) == head
 
 
 def test_a_work_tree_is_read_from_disk_and_a_bare_repository_at_head():
@@ -112,113 +47,89 @@ def test_a_work_tree_is_read_from_disk_and_a_bare_repository_at_head():
     git(".", "clone", "--bare", "repo", "bare")
     write_files("repo", {MEMORY: "333"})
 
-    def sizes(*where):
-        return [
-            len(file.data)
-            for file in audit.measure(projects.open_project(*where).tree, rules.loader("bytes"))
-        ]
+    def sizes(repo, revision=None):
+        return pb.memory_audit(repo, revision=revision).files["bytes"].tolist()
 
     assert (sizes("repo"), sizes("bare"), sizes("repo", first)) == ([3, 1], [2], [1])
 
 
 def test_gits_size_is_shown_where_line_endings_differ():
     commit("repo", {".gitattributes": "* text=auto", MEMORY: "a\r\nb\r\n"})
-    project = projects.open_project("repo")
-    table = audit.files_table(audit.measure(project.tree, rules.loader("bytes")), project.committed([MEMORY]))
-    assert table[["bytes", "git_bytes"]].to_numpy().tolist() == [[6, 4]]
+    assert pb.memory_audit("repo").files[["bytes", "git_bytes"]].to_numpy().tolist() == [[6, 4]]
 
 
-def test_a_plain_folder_an_empty_history_and_a_shallow_clone_have_no_earlier_audit():
-    write_files("plain", {MEMORY: "x"})
-    git(write_files("empty", {MEMORY: "x"}), "init")
-    commit("full", {MEMORY: "y"})
-    commit("full", {MEMORY: "x"})
-    git(".", "clone", "--depth=1", Path("full").resolve().as_uri(), "shallow")
-    for name in ("plain", "empty", "shallow"):
-        project = projects.open_project(name)
-        assert (project.tree.read(MEMORY), project.commit_before([MEMORY])) == (b"x", None)
-    for name, cause in (
-        ("plain", "not a git repository"),
-        ("empty", "history is empty"),
-        ("no", "no such folder"),
-    ):
-        with pytest.raises(InputError, match=cause):
-            projects.open_project(name, "HEAD")
+def test_a_file_that_is_not_utf8_is_measured_and_named(audit):
+    study = audit({MEMORY: b"# Notes\n## caf\xe9\n"})
+    assert study.tables["spans"]["bytes"].tolist() == [8, 8]
+    assert (study.verdict, "MEMORY.md (line 2)" in study.checks["encoding"].detail) == ("open", True)
 
 
-def test_a_file_that_is_not_utf8_is_measured_and_named():
-    _, files = measured({MEMORY: b"# Notes\n## caf\xe9\n"}, "claude-code")
-    assert audit.spans_table(files)["bytes"].tolist() == [8, 8]
-    check = audit.in_utf8(files)
-    assert (check.status, "MEMORY.md (line 2)" in check.detail) == ("open", True)
+def test_two_stores_for_one_agent_are_named(audit):
+    check = audit({MEMORY: "x", f"web/{MEMORY}": "y"}).checks["stores"]
+    assert check.status == "open"
+    assert "a has two stores (.claude/agent-memory/a/ and web/.claude/agent-memory/a/)" in check.detail
 
 
-def test_links_resolve_from_their_own_file():
-    text = "[a](my%20notes.md#top) [web](https://example.org) [here](#x)\n`[code](no.md)`\n[b](gone.md)\n"
-    rows, check = followed(
-        {MEMORY: text + "[c](/docs/a.md) [d](/docs/b.md)", f"{STORE}/my notes.md": "", "docs/a.md": ""}
-    )
-    assert rows == [
-        [1, "my notes.md", "resolved"],
-        [3, "gone.md", "unresolved"],
-        [4, "/docs/a.md", "resolved"],
-        [4, "/docs/b.md", "unresolved"],
-    ]
-    assert (check.status, f"{MEMORY}:3 (gone.md)" in check.detail) == ("fail", True)
+def test_a_file_that_would_now_load_makes_a_run_stale_and_any_other_does_not(run):
+    commit("repo", {"CLAUDE.md": "@later.md"})
+    folder = run("memory-audit", repo="repo").folder
+    for path in (MEMORY, "web/GEMINI.md", "later.md", ".codex/config.toml", "src/a.py"):
+        write_files("repo", {path: "x"})
+        assert (verify_run(folder)[0] == 0) == (path == "src/a.py"), path
+        write_files("repo", {path: None})
 
 
-def test_an_import_runs_to_whitespace():
-    rows, check = followed({"CLAUDE.md": "See @a.md: more, and ask @alex", "a.md": ""})
-    assert (rows, check.status) == ([[1, "a.md:", "unresolved"], [1, "alex", "mention"]], "fail")
+def test_a_pull_request_is_held_to_its_own_change_in_a_shallow_clone(run):
+    old = {"CLAUDE.md": "Be brief.\n", MEMORY: "x\n" * 300}
+    commit("full", {"a.txt": ""})
+    for change in (old, {"CLAUDE.md": "Be brief.\n" * 31}, {MEMORY: "x\n" * 301}):
+        commit("full", change)
+    git(".", "clone", "--depth=3", Path("full").resolve().as_uri(), "shallow")
+    base, longer, lossier = (run("memory-audit", repo="shallow", revision=f"HEAD~{n}") for n in (2, 1, 0))
 
+    def passes(before, after, tokens):
+        return pb.compare(before.folder, after.folder, tolerance={"startup_tokens*": tokens}).exit_code == 0
 
-def test_an_import_cycle_loads_each_file_once_and_is_named():
-    rows, check = followed({"CLAUDE.md": "@a.md", "a.md": "@CLAUDE.md"})
-    assert rows == [[1, "a.md", "resolved"], [1, "CLAUDE.md", "cycle"]]
-    assert (check.status, "import cycle" in check.detail) == ("pass", True)
-
-
-def test_a_fifth_hop_never_loads():
-    rows, check = followed({"CLAUDE.md": "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 6)})
-    assert (check.status, [1, "5.md", "too deep"] in rows) == ("fail", True)
-
-
-def test_a_path_on_someones_machine_is_not_repeated():
-    rows, check = followed({"CLAUDE.md": "@/home/alex/rules.md"})
-    assert (rows, check.status) == ([[1, "…/rules.md", "outside"]], "n/a")
-
-
-def test_a_quotation_must_be_in_another_file_of_the_same_archive():
-    rows, _ = followed(
-        {
-            f"{STORE}/archive/_INDEX.md": 'substring:"say \\"no\\""\nsubstring:"only here"\nsubstring:"theirs"',
-            f"{STORE}/archive/2025.md": 'always say "no"',
-            ".claude/agent-memory/b/archive/2025.md": "theirs",
-            ".claude/agent-memory/b/archive/_INDEX.md": "no quotations",
-        }
-    )
-    assert [(line, status) for line, _, status in rows] == [
-        (1, "resolved"),
-        (2, "unresolved"),
-        (3, "unresolved"),
+    assert base.verdict == "fail"
+    assert base.results["metrics"]["lost_bytes.claude-code.a"]["value"] == 200
+    assert [passes(base, longer, 100), passes(base, longer, 99), passes(longer, lossier, 100)] == [
+        True,
+        False,
+        False,
     ]
 
 
-def test_a_required_phrase_past_the_cut_is_in_the_file_but_does_not_load():
-    _, files = measured({MEMORY: "Test\nFIRST\n" + "x\n" * 200 + "use cents"}, "claude-code")
-    table = upkeep.coverage(files, {"A": ["test first", "use cents", "be kind"], "b": ["x"]})
-    assert table["status"].tolist() == ["loads", "never loads", "missing", "no memory file"]
-    check = upkeep.all_covered(table)
+def test_a_required_phrase_past_the_cut_is_in_the_file_but_does_not_load(audit):
+    required = {"A": ["test first", "use cents", "be kind"], "b": ["x"]}
+    study = audit({MEMORY: "Test\nFIRST\n" + "x\n" * 200 + "use cents"}, required=required)
+    assert study.tables["required"]["status"].tolist() == [
+        "loads",
+        "never loads",
+        "missing",
+        "no memory file",
+    ]
+    check = study.checks["required"]
     assert check.status == "fail"
     assert re.search("2 in the file and 1 in the part that loads.*'use cents'.*Padding", check.detail)
 
 
+def test_a_required_phrase_is_judged_for_each_agent_that_reads_its_file():
+    files = {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": "x" * 40_000 + " use cents"}
+    table = pb.memory_audit(write_files("repo", files), required={"AGENTS.md": "use cents"}).required
+    assert dict(table[["loader", "loads"]].to_numpy()) == {"claude-code": True, "codex": False}
+
+
 def test_drift_counts_placeholders_and_missing_agents_apart():
-    _, files = measured({f".claude/agent-memory/{agent}/MEMORY.md": "x" * 100 for agent in "abc"})
-    sentence = upkeep.drift_sentence(upkeep.drift(files, {"a": 60, "b": 0, "gone": 500}))
+    root = write_files("repo", {f".claude/agent-memory/{agent}/MEMORY.md": "x" * 100 for agent in "abc"})
+    sentence = drift_sentence(pb.memory_audit(root, baseline={"a": 60, "b": 0, "gone": 500}).drift)
     assert re.search(
         r"\+40 bytes over 1 agent.* 1 placeholder of zero, 1 with no memory file and 1 with", sentence
     )
+
+
+def test_duties_may_be_a_frame():
+    duties = pd.DataFrame({"duty": ["prune"], "period": [15], "last": ["S166"]})
+    assert pb.memory_audit(".", cadence=duties, as_of="S185").cadence["overdue"].tolist() == [True]
 
 
 @pytest.mark.parametrize(
@@ -230,9 +141,11 @@ def test_drift_counts_placeholders_and_missing_agents_apart():
         ("37 Days", "1 Feb 2020", 37, "pass"),
     ],
 )
-def test_a_duty_is_overdue_after_its_period(period, last, elapsed, status):
-    table = upkeep.duties([{"duty": "prune", "period": period, "last": last}], ["S185", "2020-03-09"])
-    assert (table["elapsed"][0], upkeep.none_overdue(table).status) == (elapsed, status)
+def test_a_duty_is_overdue_after_its_period(period, last, elapsed, status, audit):
+    study = audit(
+        {}, cadence=[{"duty": "prune", "period": period, "last": last}], as_of=["S185", "2020-03-09"]
+    )
+    assert (study.tables["cadence"]["elapsed"][0], study.statuses["cadence"]) == (elapsed, status)
 
 
 @pytest.mark.parametrize(
@@ -247,14 +160,8 @@ def test_a_duty_is_overdue_after_its_period(period, last, elapsed, status):
     ],
 )
 def test_a_duty_that_cannot_be_judged_is_refused(period, last, as_of, cause):
-    with pytest.raises(InputError, match=cause):
-        upkeep.duties([{"duty": "prune", "period": period, "last": last}], as_of)
-
-
-def test_the_figure_draws_the_share_past_the_cap():
-    _, files = measured({MEMORY: "x\n" * 300}, "claude-code")
-    [axes] = figures.against_cap(audit.files_table(files)).axes
-    assert [(bar.get_x(), bar.get_width()) for bar in axes.patches] == [(0, 100), (100, 50)]
+    with pytest.raises(pb.InputError, match=cause):
+        pb.memory_audit(".", cadence=[{"duty": "prune", "period": period, "last": last}], as_of=as_of)
 
 
 def test_text_stays_text_and_the_repository_is_untouched(run, tmp_path):
@@ -272,11 +179,3 @@ def test_text_stays_text_and_the_repository_is_untouched(run, tmp_path):
     assert not [name for name, text in saved.items() if str(tmp_path) in text]
     [axes] = figures.against_cap(done.table("files")).axes
     assert axes.get_yticklabels()[0].get_text() == r"\$x\$/MEMORY.md"
-
-
-def test_a_folder_with_no_memory_is_not_a_pass(run):
-    done = run("memory-audit", repo=str(write_files("repo", {"a.txt": ""})))
-    assert (done.verdict, done.headline) == (
-        "n/a",
-        "There is no file here that the claude-code loader reads.",
-    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 Unit = Literal["bytes", "UTF-16 units"]
-Limit = Literal["size", "lines", "shared budget"]
+Limit = Literal["size", "lines", "shared budget", "entries", "longest description"]
 
 # What JavaScript's trim() takes away, which is not quite what Python's strip() does.
 _WHITESPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(

@@ -43,8 +43,6 @@ def built(path: Path) -> tuple[Path, dict[str, Any]]:
     root = Path(tempfile.mkdtemp())
     atexit.register(shutil.rmtree, root, ignore_errors=True)
     _git(root, _FIRST_DAY, "init", "--template=", "--object-format=sha1", "--initial-branch=main")
-    # The audit runs with the reader's git settings, whose own ignore rules must not reach the example.
-    _git(root, _FIRST_DAY, "config", "core.excludesFile", os.devnull)
     for day, step in enumerate(description.steps):
         time = _FIRST_DAY + 86_400 * day
         for name, parts in step.append.items():

@@ -4,9 +4,10 @@ import posixpath
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from proofbook.agents.loading import cuts
-from proofbook.agents.loading.cuts import Load
+from proofbook.agents.loading.cuts import Limit, Load
 from proofbook.agents.loading.headers import Header
 from proofbook.agents.loading.parts import Catalog, Entry, Never
 from proofbook.agents.loading.trees import Tree
@@ -45,8 +46,16 @@ def entries_of(tree: Tree, catalog: Catalog, folders: Sequence[str]) -> dict[str
     """By path. Of two with one name, the first is listed."""
     found: dict[str, Entry | Never] = {}
     named: dict[str, str] = {}
-    for path, header in headers_of(tree, catalog, folders):
+    files = dict(headers_of(tree, catalog, folders))
+    for path, header in files.items():
         entry = catalog.entry(path, header)
+        above = (
+            (f"{folder}/SKILL.md" for folder in PurePosixPath(path).parents[1:])
+            if catalog.skips_nested
+            else ()
+        )
+        if outer := next((each for each in above if each in files), None):
+            entry = Never(f"it lies inside the skill {posixpath.dirname(outer)}", "unclear")
         if catalog.heeds_opt_out and header.text("disable-model-invocation").lower() == "true":
             continue
         if isinstance(entry, Entry) and named.setdefault(entry.name, path) != path:
@@ -87,10 +96,14 @@ def listing(catalog: Catalog, entries: dict[str, Entry], window_tokens: int) -> 
         length = length if length >= lengths.start else 0
 
     whole, listed = text(everything, None), text(paths, length)
-    shares = [wanted / budget] if budget else []
-    if catalog.max_entries:
-        shares.append(len(entries) / catalog.max_entries)
-    share = max(shares, default=None)
-    load = Load(listed, share, "size" if shares else None, wanted, lost_bytes=len(whole) - len(listed))
+    longest = max(len(each.description) for each in entries.values())
+    limits: dict[Limit, tuple[int, int | None]] = {
+        "size": (wanted, budget),
+        "entries": (len(entries), catalog.max_entries),
+        "longest description": (longest, catalog.max_description),
+    }
+    shares = {name: amount / most for name, (amount, most) in limits.items() if most}
+    limit = max(shares, key=shares.__getitem__, default=None)
+    load = Load(listed, shares[limit] if limit else None, limit, wanted, lost_bytes=len(whole) - len(listed))
     lengths_listed = {path: len(entries[path].description[:length]) for path in paths}
     return Listing(catalog, entries, lengths_listed, budget, whole, load)

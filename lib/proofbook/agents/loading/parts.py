@@ -96,6 +96,7 @@ class Catalog:
     header: Callable[[bytes], Header] = headers.front_matter_past_a_bom
     entry: Callable[[str, Header], Entry | Never] = skill_entry
     heeds_opt_out: bool = False  # whether `disable-model-invocation` keeps a skill off the list
+    skips_nested: bool = False  # whether a skill inside another's folder is passed over
     unit: Unit = "UTF-16 units"
     max_description: int | None = None
     max_entries: int | None = None

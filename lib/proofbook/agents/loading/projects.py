@@ -20,13 +20,17 @@ class Project:
     commit: str | None
 
     @property
-    def files_on_disk(self) -> list[str] | None:
-        """What has been read so far from the work tree; `None` for a commit."""
-        return self.tree.files_read if isinstance(self.tree, DiskTree) else None
+    def is_on_disk(self) -> bool:
+        return isinstance(self.tree, DiskTree)
+
+    @property
+    def is_auto_memory(self) -> bool:
+        """Whether this is the folder in which Claude Code keeps its own memory of some project."""
+        return self.root.resolve().name == "memory" and self.tree.is_file("MEMORY.md")
 
     @property
     def state(self) -> str:
-        return "the files on disk" if self.files_on_disk is not None else f"commit {self.commit:.10}"
+        return "the files on disk" if self.is_on_disk else f"commit {self.commit:.10}"
 
     def committed(self, reals: list[str]) -> dict[str, bytes]:
         """Git's copy of each of these files on disk that it tracks."""
@@ -37,11 +41,7 @@ class Project:
 
     @cached_property
     def _head(self) -> GitTree | None:
-        return (
-            trees.at_commit(self.root, self.commit)
-            if self.commit and self.files_on_disk is not None
-            else None
-        )
+        return trees.at_commit(self.root, self.commit) if self.commit and self.is_on_disk else None
 
     def commit_before(self, reals: list[str]) -> str | None:
         """HEAD when one of these files has been edited since, and otherwise the parent, if the clone has it."""
@@ -64,7 +64,7 @@ def open_project(repo: str | Path, revision: str | None = None) -> Project:
     """Without a revision: a bare repository at HEAD, and any other folder as it is on disk."""
     root = trees.folder(repo)
     is_bare, head = False, None
-    with suppress(InputError):
+    with suppress(git.NoHistoryError):
         is_bare = git.git_text(root, "rev-parse", "--is-inside-git-dir") == "true"
         head = git.resolve_commit(root)
     if revision or is_bare:

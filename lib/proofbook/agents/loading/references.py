@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import unquote
 
 from proofbook.base import markdown
 
@@ -20,7 +19,8 @@ _MAY_MATTER = re.compile(rb"[@<]|```|~~~")
 _COMMENT = re.compile(rb"<!--(?:.*?-->|.*)", re.DOTALL)
 _BLANK_LINES = re.compile(rb"(?:\r?\n)*")
 _ELSEWHERE = re.compile(r"[a-z][a-z\d+.-]*:(?!\d+(-\d+)?$)|//|#|$", re.IGNORECASE)
-_PATHS_KEY = re.compile(r"^paths[ \t]*:", re.MULTILINE)
+_PATH = re.compile(r"(?:[\w.-]+/)+[\w.-]*\.[A-Za-z]\w{0,9}")
+_PATH_SIGN = re.compile(r"`[\w.-]+/")
 
 
 class Reference(NamedTuple):
@@ -52,7 +52,7 @@ def block_comments(data: bytes, start: int = 0) -> list[range]:
     """The bytes, from `start` on, of HTML comments that are blocks of their own."""
     return [
         range(offset + each.start, offset + each.stop)
-        for offset, passage in _passages(data, start, data.rfind(b"<!--"))
+        for offset, passage in _passages(data, start, data.rfind(b"-->") if b"<!--" in data else -1)
         for each in passage.comments
     ]
 
@@ -105,13 +105,23 @@ def _passage(data: bytes) -> _Passage:
 
 
 def links(document: markdown.Document) -> list[Reference]:
-    """Links and images that name a file: not a web address, and not a place on the same page."""
+    """The addresses of links and images that name a file: not the web, and not a place on the same page."""
 
     def targets(token: "Token") -> list[str]:
-        address = str(token.attrs.get("href") or token.attrs.get("src") or "")
-        return [] if _ELSEWHERE.match(address) else [unquote(re.split("[#?]", address)[0])]
+        # Cursor writes a path from the project's top as `mdc:path`.
+        address = str(token.attrs.get("href") or token.attrs.get("src") or "").removeprefix("mdc:")
+        return [] if _ELSEWHERE.match(address) else [address]
 
     return _find(document, _LINK_SIGN, targets)
+
+
+def paths_in_code(document: markdown.Document) -> list[Reference]:
+    """Code spans that are nothing but the path of a file in a folder, such as `docs/guide.md`."""
+
+    def targets(token: "Token") -> list[str]:
+        return [token.content] if token.type == "code_inline" and _PATH.fullmatch(token.content) else []
+
+    return _find(document, _PATH_SIGN, targets)
 
 
 def _find(
@@ -132,10 +142,3 @@ def _find(
                 cursor = prose.content.find(token.markup, opened + len(token.content)) + len(token.markup)
                 row += prose.content.count("\n", opened, cursor)
     return found
-
-
-def is_scoped(data: bytes) -> bool:
-    """Whether a rule file has `paths:`, so that it loads only when the agent opens such a path."""
-    if b"---" not in data[:6]:
-        return False
-    return bool(_PATHS_KEY.search(markdown.split_front_matter(data.decode("utf-8", "replace"))[0]))

@@ -1,5 +1,6 @@
 """From bytes to tokens: by a ratio, which is a rough estimate, or by a tokenizer's own count."""
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
@@ -10,6 +11,11 @@ from proofbook.base.files import read_text
 
 # Real tokenizers miss the ratio by this much, and by more on Vietnamese and Chinese.
 RATIO_ERROR = Fraction(3, 10)
+
+
+def check_estimate(window_tokens: int, bytes_per_token: float) -> None:
+    if window_tokens < 1 or not 0.01 <= bytes_per_token < math.inf:
+        raise InputError("window_tokens must be at least 1, and bytes_per_token at least 0.01")
 
 
 def estimated(size_bytes: int, bytes_per_token: float) -> int:

@@ -15,6 +15,7 @@ from typing import TypeVar
 from proofbook.base import git, globs
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_bytes
+from proofbook.base.observing import unobserved
 
 MAX_FILE_BYTES = 20_000_000
 MAX_CONTENT_BYTES = 1_000_000_000
@@ -23,7 +24,8 @@ MAX_LINKS_IN_A_PATH = 40
 
 LINK, SUBMODULE, ABSENT = "120000", "160000", "000000"
 # Other people's code, whose instruction files are not this project's.
-_FOREIGN = {".git", "node_modules", "site-packages"}
+PACKAGE_FOLDERS = ("node_modules", "site-packages")
+_FOREIGN = {".git", *PACKAGE_FOLDERS}
 _FIXED_START = re.compile(r"(?:\\.|[^*?[\\])*")
 _T = TypeVar("_T")
 
@@ -131,7 +133,9 @@ class DiskTree(Tree):
         self.root = root.resolve()
         self._links: dict[str, str | None] = {}
         self._contents: dict[str, bytes] = {}
-        self._names = sorted(self._listing())
+        self.sought: set[str] = set()  # the files that were asked after, found or not
+        with unobserved():  # A study says which names matter to it; a new file of any other does not.
+            self._names = sorted(self._listing())
 
     def _listing(self) -> list[str]:
         names: list[str] = []
@@ -162,6 +166,7 @@ class DiskTree(Tree):
 
     # Unlike pathlib's, these two answer no to a name that is too long or holds a NUL, as a link's text may.
     def is_file(self, real: str) -> bool:
+        self.sought.add(real)
         return os.path.isfile(self.root / real)  # noqa: PTH113
 
     def is_folder(self, real: str) -> bool:
@@ -193,7 +198,9 @@ class Blobs:
         if wanted := [each for each in dict.fromkeys(ids) if each not in self.sizes]:
             answer = self._ask("--batch-check=%(objectsize)", wanted)
             if b"missing" in answer:
-                raise InputError(f"{self.repo}: some file contents are not in this clone; use a full clone")
+                raise git.PartialCloneError(
+                    f"{self.repo}: some file contents are not in this clone; use a full clone"
+                )
             self.sizes.update(zip(wanted, map(int, answer.split()), strict=True))
 
     def fetch(self, paths: dict[str, str]) -> None:

@@ -2,5 +2,7 @@
 
 from proofbook.agents.memory_audit import checks, figures
 from proofbook.agents.memory_audit.measure import MemoryAudit, memory_audit
+from proofbook.agents.memory_audit.upkeep import drift_sentence
+from proofbook.agents.memory_audit.wording import TERMS, TITLES
 
-__all__ = ["MemoryAudit", "checks", "figures", "memory_audit"]
+__all__ = ["TERMS", "TITLES", "MemoryAudit", "checks", "drift_sentence", "figures", "memory_audit"]

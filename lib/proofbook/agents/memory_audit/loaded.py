@@ -1,214 +1,246 @@
-"""What a loader gets of each memory file, and what those files are made of."""
+"""What each loader gets of each file, as tables."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
 import pandas as pd
 
-from proofbook.agents.loading import checkpoints, loaders, rules
-from proofbook.agents.loading.loaders import Source
+from proofbook.agents.loading import cuts, loaders
+from proofbook.agents.loading.cuts import Load
+from proofbook.agents.loading.parts import Loader, Source
 from proofbook.agents.loading.projects import same_text
-from proofbook.agents.loading.rules import Load, Loader
+from proofbook.agents.loading.survey import Survey
 from proofbook.agents.loading.trees import Tree
 from proofbook.base import markdown
-from proofbook.base.errors import InputError
-from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, listed
 
-MAX_MEMORY_FILES = 50_000
-PREAMBLE = "(preamble)"
+NEAR = 0.8
 OVER = ("over", "over the soft cap")
 
 _FILE_COLUMNS = {
+    "loader": object,
     "path": object,
+    "loads": object,
     "bytes": int,
-    "git_bytes": "Int64",
-    "utf16_units": "Int64",
+    "loaded_bytes": int,
+    "lost_bytes": int,
+    "share_of_cap": float,
+    "limit": object,
+    "status": object,
     "lines": int,
     "loaded_lines": int,
     "first_lost_line": "Int64",
+    "git_bytes": "Int64",
+    "utf16_units": "Int64",
     "used_before": "Int64",
-    "share_of_cap": float,
-    "status": object,
-    "loads": object,
     "link_to": object,
 }
+_RARE_COLUMNS = ("git_bytes", "utf16_units", "used_before", "link_to")
+
+Parse = Callable[[bytes], markdown.Document]
 
 
 @dataclass(frozen=True)
 class MemoryFile:
-    """`used` is how much of a shared budget the files before it took."""
+    """A file as one loader reads it. `used` is how much of a shared budget the files before it took."""
 
+    loader: Loader
     source: Source
     data: bytes
     load: Load
     used: int
+    _parse: Parse
 
     @property
     def path(self) -> str:
         return self.source.path
 
-    @cached_property
+    @property
     def document(self) -> markdown.Document:
-        return markdown.parse(self.data)
-
-    @property
-    def spans(self) -> list[markdown.Span]:
-        return self.document.spans
-
-    @property
-    def preamble_bytes(self) -> int:
-        return self.spans[0].start if self.spans else len(self.data)
+        return self._parse(self.data)
 
     @property
     def first_lost_line(self) -> int | None:
         """A line that loads only in part counts as lost."""
-        return self.data.count(b"\n", 0, self.load.lost.start) + 1 if self.load.lost else None
+        return self.data.count(b"\n", 0, self.load.lost.start) + 1 if self.load.lost_bytes else None
 
     @property
-    def status(self) -> str:
-        if self.load.share is None:
-            return "no cap"
-        if self.load.lost:
-            soft_cap = self.source.rule.soft_cap
-            return "over the soft cap" if soft_cap and self.load.size > soft_cap else "over"
-        return "near" if self.load.share >= rules.NEAR else "ok"
+    def context(self) -> bytes:
+        """What the agent gets. A house rule cuts nothing."""
+        return self.data if self.load.lost_bytes and not self.loader.cuts else self.load.text
 
     def text(self, span: markdown.Span) -> str:
         return self.data[span.start : span.end].decode("utf-8", "replace")
 
 
-def measure(tree: Tree, loader: Loader) -> list[MemoryFile]:
-    """Every file that the loader reads at some time, those with a cap first."""
-    sources = loaders.everywhere(tree, loader)
-    if len(sources) > MAX_MEMORY_FILES:
-        raise InputError(f"repo: over the limit of {MAX_MEMORY_FILES:,} memory files; audit a folder of it")
-    found = [
-        MemoryFile(source, tree.read(source.real), load, used)
-        for source, (load, used) in loaders.loads(tree, sources).items()
-    ]
-    return sorted(found, key=lambda file: (file.load.share is None, file.path))
+def measure(surveys: list[Survey]) -> list[MemoryFile]:
+    """Every file that each loader reads at some time, those with a cap first."""
+    parse = cache(markdown.parse)  # Several loaders read one file.
+    files = []
+    for survey in surveys:
+        # An agent gets its own memory through the cut, even where an import loads that file whole.
+        own = [each for each in survey.memories if each.agent or each.real not in survey.sources]
+        found = [
+            MemoryFile(survey.loader, source, survey.tree.read(source.real), load, used, parse)
+            for source, load, used in survey.loads([*survey.sources.values(), *own])
+        ]
+        files += sorted(found, key=lambda file: (file.load.share is None, file.path))
+    return files
 
 
-def files_table(files: list[MemoryFile], committed: Mapping[str, bytes] | None = None) -> pd.DataFrame:
+def distinct(files: list[MemoryFile]) -> list[MemoryFile]:
+    """Each file once, however many loaders read it."""
+    first: dict[str, MemoryFile] = {}
+    return [file for file in files if first.setdefault(file.source.real, file) is file]
+
+
+def files_table(
+    surveys: list[Survey], files: list[MemoryFile], committed: Mapping[str, bytes]
+) -> pd.DataFrame:
     """`committed` is git's copy of each file, whose size is shown where only line endings make it differ."""
     rows = []
     for file in files:
-        source, load = file.source, file.load
-        in_git = (committed or {}).get(source.real, file.data)
+        source, load, rule = file.source, file.load, file.source.rule
+        in_git = committed.get(source.real, file.data)
+        size = load.size or cuts.measure(load.text, rule.unit)
         rows.append(
-            [
-                file.path,
-                len(file.data),
-                len(in_git) if len(in_git) != len(file.data) and same_text(in_git, file.data) else None,
-                None if source.rule.unit == "bytes" else load.size,
-                rules.count_lines(file.data),
-                load.loaded_lines,
-                file.first_lost_line,
-                file.used or None,
-                load.share,
-                file.status,
-                source.when,
-                None if source.real == file.path else source.real,
-            ]
+            _sizes(file.data, load, size, rule.warn_above, rule.soft_cap)
+            | {
+                "loader": file.loader.name,
+                "path": file.path,
+                "loads": source.when,
+                "loaded_bytes": len(file.context),
+                "first_lost_line": file.first_lost_line,
+                "git_bytes": len(in_git)
+                if len(in_git) != len(file.data) and same_text(in_git, file.data)
+                else None,
+                "utf16_units": size if rule.unit != "bytes" and load.share is not None else None,
+                "used_before": file.used or None,
+                "link_to": None if source.real == file.path else source.real,
+            }
         )
-    table = pd.DataFrame(rows, columns=list(_FILE_COLUMNS)).astype(_FILE_COLUMNS)
-    rare = ("git_bytes", "utf16_units", "used_before", "link_to")
-    return table.drop(columns=[name for name in rare if table[name].isna().all()])
-
-
-def lost_headings(files: list[MemoryFile]) -> pd.DataFrame:
-    """The headings, of any level, that start in the part of a file that does not load."""
-    rows = [
-        (file.path, heading.line, heading.text)
-        for file in files
-        for heading in file.document.headings
-        if heading.start in file.load.lost
+    rows += [
+        _sizes(each.whole, each.load, each.load.size, each.catalog.warn_above)
+        | {"loader": survey.loader.name, "path": each.label, "loads": "start-up"}
+        for survey in surveys
+        for each in survey.listings
     ]
-    return pd.DataFrame(rows, columns=["path", "line", "heading"])
+    order = [survey.loader.name for survey in surveys]
+    rows.sort(key=lambda row: order.index(str(row["loader"])))
+    table = pd.DataFrame(rows, columns=list(_FILE_COLUMNS)).astype(_FILE_COLUMNS)
+    return table.drop(columns=[name for name in _RARE_COLUMNS if table[name].isna().all()])
 
 
-def spans_table(files: list[MemoryFile]) -> pd.DataFrame:
-    """The rows of a file, its preamble among them, add up to its size.
+def _sizes(
+    data: bytes, load: Load, size: int, warn_above: int | None, soft_cap: int | None = None
+) -> dict[str, object]:
+    if load.lost_bytes:
+        status = "over the soft cap" if soft_cap and size > soft_cap else "over"
+    elif load.share is None:
+        status = "warned of" if warn_above and size > warn_above else "no cap"
+    else:
+        status = "near" if load.share >= NEAR else "ok"
+    return {
+        "bytes": len(data),
+        "loaded_bytes": len(load.text),
+        "lost_bytes": load.lost_bytes,
+        "share_of_cap": load.share,
+        "limit": load.limit,
+        "status": status,
+        "lines": cuts.count_lines(data),
+        "loaded_lines": cuts.count_lines(load.text) if load.whole_lines is None else load.whole_lines,
+    }
 
-    `later_checkpoint` marks an entry that was added to under an old heading, so it is newer than it looks.
-    """
-    rows: list[tuple[str, str, int, int, str | None]] = []
-    for file in files:
-        if file.preamble_bytes:
-            rows.append((file.path, PREAMBLE, 1, file.preamble_bytes, None))
-        for span in file.spans:
-            own = checkpoints.latest_in(span.heading)
-            latest = 0 if own is None else checkpoints.latest_in(file.text(span)) or 0
-            rows.append(
-                (file.path, span.heading, span.line, span.size, f"S{latest}" if latest > (own or 0) else None)
+
+def costs(
+    surveys: list[Survey], files: list[MemoryFile], tokens: Callable[[list[bytes]], int]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The tables `agents` and `subagents`. A sub-agent starts with what its agent does, and its own memory."""
+    agents, subagents = [], []
+    for survey in surveys:
+        name = survey.loader.name
+        own = [file for file in files if file.loader.name == name]
+        first = [file for file in own if file.source.when == "start-up"]
+        texts = [*(file.context for file in first), *(each.load.text for each in survey.listings)]
+        size, from_lists = sum(map(len, texts)), sum(each.load.lost_bytes for each in survey.listings)
+        lost, lost_first = (from_lists + sum(file.load.lost_bytes for file in some) for some in (own, first))
+        agents.append((name, size, tokens(texts), lost, lost_first, survey.loader.version))
+        subagents += [
+            (
+                name,
+                agent,
+                len(file.context),
+                size + len(file.context),
+                tokens([*texts, file.context]),
+                file.load.lost_bytes,
             )
-    return pd.DataFrame(rows, columns=["path", "heading", "line", "bytes", "later_checkpoint"])
+            for agent, file in memory_by_agent(own).items()
+        ]
+    sizes = ["startup_bytes", "startup_tokens", "lost_bytes"]
+    return (
+        pd.DataFrame(agents, columns=["loader", *sizes, "startup_lost_bytes", "version"]),
+        pd.DataFrame(subagents, columns=["loader", "agent", "memory_bytes", *sizes]),
+    )
 
 
-def within_cap(files: list[MemoryFile]) -> Check:
-    capped = [file for file in files if file.load.share is not None]
-    if not capped:
-        return Check("n/a", "None of the files that this loader reads has a cap.")
-    if over := [file for file in capped if file.load.lost]:
-        where = listed(map(_cut, over))
-        return Check("fail", f"Over the cap, {len(over):,} of {counted(len(capped), 'file')}: {where}.")
-    fullest = max(capped, key=lambda file: file.load.share or 0)
-    within = f"{counted(len(capped), 'file')} within the cap."
-    return Check("pass", f"{within} The fullest is {fullest.path}, at {fullest.load.share:.0%}.")
+def memory_by_agent(files: list[MemoryFile]) -> dict[str, MemoryFile]:
+    """Where an agent has two stores, the one nearest the top is its memory."""
+    deepest_first = sorted(files, key=lambda file: -file.path.count("/"))
+    return dict(sorted({file.source.agent: file for file in deepest_first if file.source.agent}.items()))
 
 
-def _cut(file: MemoryFile) -> str:
-    shared = f" (files before it take {file.used:,} {file.source.rule.unit})" if file.used else ""
-    return f"{file.path} from line {file.first_lost_line:,}{shared}"
+def descriptions(surveys: list[Survey]) -> pd.DataFrame:
+    """A row for each skill and sub-agent, longest first."""
+    rows = [
+        (
+            survey.loader.name,
+            each.catalog.kind,
+            entry.name,
+            len(entry.description),
+            each.lengths.get(path, 0),
+            path,
+        )
+        for survey in surveys
+        for each in survey.listings
+        for path, entry in sorted(each.entries.items(), key=lambda item: -len(item[1].description))
+    ]
+    return pd.DataFrame(rows, columns=["loader", "kind", "name", "characters", "listed_characters", "path"])
 
 
-def in_utf8(files: list[MemoryFile]) -> Check:
-    if not files:
-        return Check("n/a", "There are no files to read.")
-    faults = []
-    for file in files:
+def never_loaded(surveys: list[Survey], files: list[MemoryFile]) -> pd.DataFrame:
+    """What is not plainly a mistake is taken to be by design when another agent reads the file."""
+    readers = {file.source.real: file.loader.title for file in files}
+    rows = []
+    for survey in surveys:
+        own = [file for file in files if file.loader.name == survey.loader.name]
+        for path, (reason, intent, may_be_reference) in sorted(survey.unloaded.items()):
+            name = path.rpartition("/")[2].encode("utf-8", "surrogateescape")
+            naming = (
+                next((file.path for file in own if name in file.load.text), None)
+                if may_be_reference
+                else None
+            )
+            if intent == "unclear" and (reader := readers.get(survey.tree.file(path) or "")):
+                reason, intent = f"{reason}; {reader} reads it", "by design"
+            elif naming:
+                reason, intent = f"{reason}; {naming} names it, so the agent may open it", "by design"
+            rows.append((survey.loader.name, path, intent, reason))
+    rows.sort(key=lambda row: ("meant to load", "unclear", "by design").index(row[2]))
+    return pd.DataFrame(rows, columns=["loader", "path", "intent", "reason"])
+
+
+def garbled(files: list[MemoryFile]) -> pd.DataFrame:
+    """The files that are not UTF-8, each with the first line that is not."""
+    rows = []
+    for file in distinct(files):
         try:
             file.data.decode()
         except UnicodeDecodeError as error:
-            line = file.data.count(b"\n", 0, error.start) + 1
-            faults.append(f"{file.path} (line {line:,})")
-    if faults:
-        return Check("open", f"Not UTF-8, so the agent reads garbled text: {listed(faults)}. Save as UTF-8.")
-    return Check("pass", "Every file is UTF-8.")
+            rows.append((file.path, file.data.count(b"\n", 0, error.start) + 1))
+    return pd.DataFrame(rows, columns=["path", "line"])
 
 
-def one_store_each(tree: Tree) -> Check:
+def stores(tree: Tree, surveys: list[Survey]) -> pd.DataFrame:
     """An agent that is started in a subfolder makes a second store there, and never sees the first."""
-    stores = defaultdict(set)
-    for agent, folder in filter(None, map(loaders.store_of, tree.under(""))):
-        stores[agent].add(folder)
-    if not stores:
-        return Check("n/a", f"There is no {loaders.STORE} folder.")
-    split = [
-        f"{agent} has {'two' if len(folders) == 2 else len(folders)} stores ({listed(sorted(folders), 3)})"
-        for agent, folders in sorted(stores.items())
-        if len(folders) > 1
-    ]
-    if split:
-        return Check(
-            "open", f"The agent {listed(split, 3)}. What it notes in one, it does not find in another."
-        )
-    return Check("pass", f"One store for each of {counted(len(stores), 'agent')}.")
-
-
-def finding(files: list[MemoryFile], loader: Loader) -> str:
-    if not files:
-        return f"There is no file here that the {loader.name} loader reads."
-    capped = [file for file in files if file.load.share is not None]
-    over = [file for file in capped if file.load.lost]
-    if not over:
-        state = "cut" if loader.cuts else "over its cap"
-        return f"Nothing is {state} in the {counted(len(files), 'file')} of the {loader.name} loader."
-    some = f"{len(over):,} of {counted(len(capped), 'capped file')}"
-    lost = counted(sum(len(file.load.lost) for file in over), "byte")
-    if loader.cuts:
-        return f"The {loader.name} loader cuts {some}, and drops {lost}."
-    return f"The house rule finds {some} over the cap, by {lost} in all."
+    names = tree.under("") if any(survey.loader.has_subagents for survey in surveys) else []
+    return pd.DataFrame(sorted(set(filter(None, map(loaders.store_of, names)))), columns=["agent", "folder"])

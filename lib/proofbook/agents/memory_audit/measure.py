@@ -1,133 +1,258 @@
 """The call `memory_audit`, and its result."""
 
-from collections.abc import Mapping, Sequence
+import inspect
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from proofbook.agents.loading import examples, projects, rules
-from proofbook.agents.loading.figures import room_taken
-from proofbook.agents.memory_audit import archive, figures, loaded, pointers, upkeep
-from proofbook.base import uses
-from proofbook.base.files import read_json
-from proofbook.base.findings import Check
+from proofbook.agents.loading import examples, loaders, projects, tokens, trees
+from proofbook.agents.loading.loaders import claude_code, house_rule
+from proofbook.agents.loading.parts import Loader
+from proofbook.agents.loading.projects import Project
+from proofbook.agents.loading.survey import WINDOW_TOKENS, Survey
+from proofbook.agents.memory_audit import archive, figures, loaded, pointers, spans, upkeep, wording
+from proofbook.agents.memory_audit.previous import over_before
+from proofbook.base import globs, uses
+from proofbook.base.errors import InputError, unknown
 from proofbook.base.results import Result
 
-PROTECT = ("gotcha #", "anti-pattern", "recurring", "guard", "root-cause", "role baseline")
+BYTES_PER_TOKEN = 3.0
+_LONGEST_NAME = 255
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class MemoryAudit(Result):
-    """What an agent loads of a project's memory."""
+    """What each coding agent loads of a project's memory, and what it loses.
+
+    Its tables are the attributes named in `TABLES`. `previous` says which audit the plan looked back to.
+
+    Examples
+    --------
+    >>> audit = pb.memory_audit()
+    >>> audit.files.groupby("loader")["lost_bytes"].sum().to_dict()
+    {'claude-code': 4088, 'codex': 0}
+    """
 
     TABLES: ClassVar[dict[str, str]] = {
-        "files": "Every file that the loader reads",
-        "lost_headings": "Headings past the cap",
-        "plan": "Files over their cap",
-        "moves": "The spans that would move",
+        "agents": "What each agent starts with, and all that it cuts",
+        "subagents": "What each sub-agent with a memory starts with",
+        "files": "Every file that each agent reads",
+        "never_loaded": "Files that an agent passes over, and why",
+        "descriptions": "Skills and sub-agents that are listed at start-up",
+        "lost_headings": "Headings in the part that is cut",
+        "plan": "Files over their cap, and what archiving would do",
+        "moves": "The entries that would move",
+        "fates": "What would become of each span of those files",
         "pointers": "Links, imports and quotations",
+        "stores": "Sub-agents' memory folders",
+        "garbled": "Files that are not UTF-8",
         "required": "Required phrases",
         "drift": "Bytes against the baseline",
         "cadence": "Recurring duties",
         "spans": "Every span, in bytes",
     }
 
+    agents: pd.DataFrame
+    subagents: pd.DataFrame
     files: pd.DataFrame
+    never_loaded: pd.DataFrame
+    descriptions: pd.DataFrame
     lost_headings: pd.DataFrame
     plan: pd.DataFrame
-    moves: pd.DataFrame
     fates: pd.DataFrame
     pointers: pd.DataFrame
+    stores: pd.DataFrame
+    garbled: pd.DataFrame
     required: pd.DataFrame
     drift: pd.DataFrame
     cadence: pd.DataFrame
     spans: pd.DataFrame
-    checks: dict[str, Check]
+    previous: str | None
     scope: dict[str, Any]
-    cuts: str
+
+    @property
+    def moves(self) -> pd.DataFrame:
+        return self.fates[self.fates["fate"] == "move"].drop(columns="fate").reset_index(drop=True)
 
     @property
     def finding(self) -> str:
-        return self.cuts
+        return self._in_words(self.agents, wording.subagent_cost(self.subagents))
+
+    def _in_words(self, agents: pd.DataFrame, aside: str = "") -> str:
+        if self.files.empty:
+            return wording.nothing_found(self.scope["loader"])
+        cost = wording.cost(agents, self.scope["window_tokens"], "bytes_per_token" in self.scope)
+        return f"{cost}. {aside}{wording.loss(self.files)}."
 
     def plot(self) -> Figure:
-        if self.files["share_of_cap"].notna().any():
-            return figures.against_cap(self.files)
-        return room_taken(self.files, "file")
+        title = self._in_words(
+            self.agents.sort_values("startup_tokens", ascending=False, kind="stable").head(1)
+        )
+        return figures.startup(self.agents, self.subagents, self.files, title.removesuffix("."))
 
 
 def memory_audit(
     repo: str | Path | None = None,
+    *,
     revision: str | None = None,
-    loader: str = "claude-code",
-    cap_bytes: int = 25_600,
-    soft_cap_bytes: int = 30_720,
-    index_cap_bytes: int = 20_480,
+    loader: loaders.Name = "auto",
+    folder: str = "",
+    window_tokens: int = WINDOW_TOKENS,
+    bytes_per_token: float = BYTES_PER_TOKEN,
+    tokenizer: str | Path | None = None,
+    cap_bytes: int = house_rule.CAP_BYTES,
+    soft_cap_bytes: int = house_rule.SOFT_CAP_BYTES,
+    index_cap_bytes: int = house_rule.INDEX_CAP_BYTES,
     keep_newest: int = 5,
-    newest: Literal["bottom", "top"] = "bottom",
-    protect: Sequence[str] = PROTECT,
-    previous: str | None = None,
-    required: Mapping[str, Sequence[str]] | None = None,
+    newest: Literal["auto", "bottom", "top"] = "auto",
+    protect: str | Sequence[str] = archive.PROTECT,
+    previous: str | Path | None = None,
+    required: Mapping[str, str | Sequence[str]] | None = None,
     baseline: Mapping[str, int] | None = None,
-    cadence: Sequence[Any] | Mapping[str, Any] | None = None,
-    as_of: Sequence[int | str] | None = None,
+    cadence: Sequence[Any] | Mapping[str, Any] | pd.DataFrame | None = None,
+    as_of: int | str | Sequence[int | str] | None = None,
 ) -> MemoryAudit:
-    """Measures how much of each memory file an agent loads.
+    """Measures what each coding agent loads of a project's instructions and memory. It only reads.
+
+    Parameters
+    ----------
+    repo
+        A work tree, a bare repository or a plain folder. Without it, an invented example.
+    revision
+        The commit to audit. By default the files on disk, or a bare repository's HEAD.
+    loader
+        Whose rules apply. "auto" is each agent that the project uses, and "bytes" is a house rule.
+    folder
+        The folder of the project in which the agents start.
+    window_tokens
+        The context window, on which some agents' budget for skills depends.
+    bytes_per_token, tokenizer
+        The ratio by which tokens are estimated, or a `tokenizer.json` that counts them.
+    cap_bytes, soft_cap_bytes, index_cap_bytes
+        For the loader "bytes": the cap of a MEMORY.md, a second mark, and the cap of an archive's index.
+    keep_newest, newest, protect
+        The archive plan never moves this many entries at that end of a log, nor one with such a phrase.
+    previous
+        The last audit, as a run folder or a git revision. By default the commit before.
+    required
+        The phrases that must load, by sub-agent, path or loader.
+    baseline
+        Each sub-agent's earlier size in bytes.
+    cadence, as_of
+        Duties, each with `duty`, `period` and `last`, and the checkpoint or date at which they are judged.
 
     Examples
     --------
-    >>> len(pb.memory_audit().plan)
-    2
+    >>> from pathlib import Path
+    >>> _ = Path("AGENTS.md").write_bytes(b"Run the tests.\\n" * 3_000)
+    >>> pb.memory_audit(".").agents[["loader", "startup_bytes", "lost_bytes"]]
+      loader  startup_bytes  lost_bytes
+    0  codex          32768       12232
     """
-    root, settings = repo, {}
+    if keep_newest < 0:
+        raise InputError("keep_newest cannot be negative")
+    if newest not in ("auto", "bottom", "top"):
+        raise InputError(unknown("newest", newest, ["auto", "bottom", "top"]))
+    tokens.check_estimate(window_tokens, bytes_per_token)
+    count = _token_count(tokenizer, bytes_per_token)
+    root, example = repo, {}
     if root is None:
-        root, settings = examples.built(uses.path("example", None, or_example="memory_audit/repository.yaml"))
+        root, example = examples.built(uses.path("example", None, or_example="memory_audit/repository.yaml"))
     project = projects.open_project(root, revision)
-    rule = rules.loader(loader, cap_bytes, soft_cap_bytes, index_cap_bytes)
-    memory = loaded.measure(project.tree, rule)
-    paths = [file.source.real for file in memory]
-    if previous and Path(previous, "results.json").is_file():
-        run = uses.path("previous", previous)
-        earlier = pd.read_csv(run / "tables" / "files.csv")
-        over_before = archive.over_in_run(read_json(run / "results.json"), earlier, rule)
-    else:
-        before = (
-            uses.repository("previous", project.root, previous) if previous else project.commit_before(paths)
-        )
-        over_before = archive.over_at(project, before, rule, memory)
-    plan = archive.plan(memory, over_before, protect, keep_newest, newest)
-    followed = pointers.follow(project.tree, memory)
-    if repo and project.files_on_disk is None:
-        uses.repository("repo", project.root, revision)
-    elif repo:
-        uses.files("repo", project.root, project.files_on_disk or [])
-        uses.never_reuse("it reads a work tree")
-    sizes = baseline or settings.get("baseline")
-    return MemoryAudit(
-        files=loaded.files_table(memory, project.committed(paths)),
-        lost_headings=loaded.lost_headings(memory),
-        plan=plan.files,
-        moves=plan.moves,
-        fates=plan.parts,
-        pointers=pointers.faults_first(followed),
-        required=upkeep.coverage(memory, required or settings.get("required", {})),
-        drift=upkeep.drift(memory, sizes) if sizes else pd.DataFrame(),
-        cadence=upkeep.duties(cadence or settings.get("cadence", []), as_of or settings.get("as_of")),
-        spans=loaded.spans_table(memory),
-        checks={
-            "within_cap": loaded.within_cap(memory),
-            "pointers": pointers.all_resolve(followed),
-            "stores": loaded.one_store_each(project.tree),
-            "encoding": loaded.in_utf8(memory),
-        },
-        scope={
-            "loader": rule.name,
-            "version": rule.version,
-            "limits": rules.described(rule.rule),
-            "read": project.state,
-        },
-        cuts=loaded.finding(memory, rule),
+    tree, folder = project.tree, _start_folder(project, folder)
+    caps = {"cap_bytes": cap_bytes, "soft_cap_bytes": soft_cap_bytes, "index_cap_bytes": index_cap_bytes}
+    chosen = _chosen(project, loader, folder, caps)
+
+    surveys = [Survey(tree, each, folder, window_tokens, everywhere=True) for each in chosen]
+    files = loaded.measure(surveys)
+    agents, subagents = loaded.costs(surveys, files, count)
+    followed = pointers.follow(tree, surveys, files)
+    over, earlier = over_before(previous, project, chosen, files)
+    plan, fates = archive.plan(files, over, upkeep.as_list(protect), keep_newest, newest)
+    # The example's own rules are about Claude Code's sub-agents.
+    example = example if any(each.has_subagents for each in chosen) else {}
+    audit = MemoryAudit(
+        agents=agents,
+        subagents=subagents,
+        files=loaded.files_table(surveys, files, project.committed([file.source.real for file in files])),
+        never_loaded=loaded.never_loaded(surveys, files),
+        descriptions=loaded.descriptions(surveys),
+        lost_headings=spans.lost_headings(files),
+        plan=plan,
+        fates=fates,
+        pointers=followed,
+        stores=loaded.stores(tree, surveys),
+        garbled=loaded.garbled(files),
+        required=upkeep.coverage(surveys, files, required or example.get("required", {})),
+        drift=upkeep.drift(files, baseline or example.get("baseline", {})),
+        cadence=upkeep.duties(
+            example.get("cadence", []) if cadence is None else cadence, as_of or example.get("as_of")
+        ),
+        spans=spans.spans_table(files),
+        previous=earlier,
+        scope={"loader": loader, "read": project.state, "window_tokens": window_tokens}
+        | ({"tokens": "counted by the tokenizer"} if tokenizer else {"bytes_per_token": bytes_per_token})
+        | ({"folder": folder} if folder else {})
+        | (caps if loader == "bytes" else {}),
     )
+    if repo is not None:
+        _declare(project, revision, surveys)
+    return audit
+
+
+def _start_folder(project: Project, folder: str) -> str:
+    real = project.tree.resolve(folder.replace("\\", "/"))
+    if real is None or (real and not project.tree.is_folder(real)):
+        raise InputError(f"folder: {folder} is no folder of the project; give its path from the top")
+    return real
+
+
+def _chosen(project: Project, name: str, folder: str, caps: dict[str, int]) -> list[Loader]:
+    chosen = [house_rule.loader(**caps)] if name == "bytes" else loaders.chosen(name, project.tree)
+    if project.is_auto_memory and name in ("auto", "claude-code"):
+        chosen = [claude_code.AUTO_MEMORY_FOLDER]
+    defaults = inspect.signature(house_rule.loader).parameters
+    changed = {key: value != defaults[key].default for key, value in caps.items()}
+    loaders.refuse_ignored(name, chosen, folder=folder, **changed)
+    return chosen
+
+
+def _token_count(tokenizer: str | Path | None, bytes_per_token: float) -> Callable[[list[bytes]], int]:
+    if not tokenizer:
+        return lambda texts: tokens.estimated(sum(map(len, texts)), bytes_per_token)
+    if bytes_per_token != BYTES_PER_TOKEN:
+        raise InputError(
+            "bytes_per_token: the tokenizer counts, so the ratio would be ignored; give one of them"
+        )
+    count = cache(tokens.token_counter(uses.path("tokenizer", tokenizer)))
+    return lambda texts: sum(map(count, texts))
+
+
+def _declare(project: Project, revision: str | None, surveys: list[Survey]) -> None:
+    """A work tree is recorded by the files that were read, and by every name that would have been read."""
+    tree = project.tree
+    if not isinstance(tree, trees.DiskTree):
+        uses.repository("repo", project.root, revision)
+        return
+    every = [*loaders.AGENTS, *(survey.loader for survey in surveys)]
+    patterns = {pattern for each in every for pattern in (*each.patterns, *dict(each.strays))}
+    patterns |= {sign for each in loaders.AGENTS for sign in each.signs if ".claude" not in sign}
+    patterns.add("**/archive/*.md")
+    is_covered = trees.matcher(tuple(sorted(patterns)))
+    patterns |= {
+        globs.escaped(path)
+        for path in tree.sought
+        if not is_covered(path)
+        and path.isprintable()
+        and len(os.fsencode(path)) < _LONGEST_NAME
+        and not tree.is_folder(path)
+    }
+    uses.files("repo", project.root, tree.files_read)
+    uses.listing("repo", project.root, sorted(patterns))
+    uses.never_reuse("it reads a work tree")

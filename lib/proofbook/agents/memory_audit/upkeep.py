@@ -4,70 +4,74 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 from pydantic import NonNegativeInt
 
-from proofbook.agents.loading import checkpoints
-from proofbook.agents.memory_audit.loaded import MemoryFile
+from proofbook.agents.loading import checkpoints, loaders
+from proofbook.agents.loading.survey import Survey
+from proofbook.agents.memory_audit.loaded import MemoryFile, memory_by_agent
 from proofbook.base.errors import InputError
-from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, folded, listed
+from proofbook.base.phrases import counted, folded
 from proofbook.base.schemas import Entry, validated
 from proofbook.base.spellings import parse_date
 
+_T = TypeVar("_T")
 _PERIOD = re.compile(r"([1-9]\d{0,5}) *(?:(day|checkpoint)s?)?", re.IGNORECASE)
 
 
+def as_list(given: _T | Sequence[_T] | None) -> list[_T]:
+    """One value may stand where a list belongs."""
+    return list(given) if isinstance(given, list | tuple) else [] if given is None else [given]  # type: ignore[list-item]
+
+
 def _by_agent(files: list[MemoryFile]) -> dict[str, MemoryFile]:
-    """Where an agent has two stores, the one nearest the top is its memory."""
-    stores = defaultdict(list)
-    for file in files:
-        if file.source.agent:
-            stores[file.source.agent.casefold()].append(file)
-    return {agent: min(each, key=lambda file: file.path.count("/")) for agent, each in stores.items()}
+    return {agent.casefold(): file for agent, file in memory_by_agent(files).items()}
 
 
-def coverage(files: list[MemoryFile], required: Mapping[str, Sequence[str]]) -> pd.DataFrame:
-    """A row a phrase. Letter case and line wrapping do not count. A file's path may stand for an agent."""
-    owners = {file.path.casefold(): file for file in files} | _by_agent(files)
-    rows = []
-    for agent, phrases in required.items():
-        file = owners.get(agent.casefold())
-        data, lost = (file.data, file.load.lost) if file else (b"", range(0))
-        whole, head, tail = (
-            folded(part.decode("utf-8", "replace")) for part in (data, data[: lost.start], data[lost.stop :])
-        )
-        for phrase in phrases:
-            if not (words := folded(phrase)):
-                raise InputError(f"required, {agent}: a phrase is empty; remove it")
-            miss = "never loads" if words in whole else "missing" if file else "no memory file"
-            rows.append((agent, phrase, "loads" if words in head or words in tail else miss))
-    table = pd.DataFrame(rows, columns=["agent", "phrase", "status"])
+def coverage(
+    surveys: list[Survey], files: list[MemoryFile], required: Mapping[str, str | Sequence[str]]
+) -> pd.DataFrame:
+    """A row for each phrase and each loader that reads its file. Letter case and line wrapping do not count.
+
+    A key is a sub-agent, a path, or a loader, which stands for all that it starts with.
+    """
+    owners: dict[str, dict[str, tuple[bytes, bytes]]] = defaultdict(dict)  # The file, and what loads of it.
+    for survey in surveys:
+        name = survey.loader.name
+        own = [file for file in files if file.loader.name == name]
+        first = [file for file in own if file.source.when == "start-up"]
+        owners[name][name] = b"\n".join(f.data for f in first), b"\n".join(f.load.text for f in first)
+        for key, file in [*((file.path.casefold(), file) for file in own), *_by_agent(own).items()]:
+            owners[key][name] = file.data, file.load.text
+    keys = {key.casefold() for key in required} - owners.keys()
+    for survey in surveys:
+        for path in survey.unloaded:
+            for key in keys & {path.casefold(), (loaders.store_of(path) or [""])[0].casefold()}:
+                owners[key][survey.loader.name] = survey.tree.read(survey.tree.file(path) or path), b""
+
+    rows: list[tuple[str, str, str | None, str]] = []
+    for key, given in required.items():
+        phrases = validated(list[str], as_list(given), f"required, {key}")
+        if not all(map(folded, phrases)):
+            raise InputError(f"required, {key}: a phrase is empty; remove it")
+        if not owners[key.casefold()]:
+            rows += [(key, phrase, None, "no memory file") for phrase in phrases]
+        for name, texts in owners[key.casefold()].items():
+            whole, loads = (folded(text.decode("utf-8", "replace")) for text in texts)
+            for phrase in phrases:
+                miss = "never loads" if folded(phrase) in whole else "missing"
+                rows.append((key, phrase, name, "loads" if folded(phrase) in loads else miss))
+    table = pd.DataFrame(rows, columns=["agent", "phrase", "loader", "status"])
     return table.assign(
         in_file=table["status"].isin(["loads", "never loads"]), loads=table["status"] == "loads"
     )
 
 
-def all_covered(phrases: pd.DataFrame) -> Check:
-    if phrases.empty:
-        return Check("n/a", "No phrase is required.")
-    misses = listed(
-        f"{row.phrase!r} ({row.agent}: {row.status})" for row in phrases[~phrases["loads"]].itertuples()
-    )
-    return Check(
-        "fail" if misses else "pass",
-        f"Of {counted(len(phrases), 'required phrase')}, {phrases['in_file'].sum():,} in the file and "
-        f"{phrases['loads'].sum():,} in the part that loads. "
-        + f"Not loaded: {misses}. " * bool(misses)
-        + "Padding a file with the phrases raises this share without teaching the agent anything.",
-    )
-
-
 def drift(files: list[MemoryFile], baseline: Mapping[str, Any]) -> pd.DataFrame:
     """A baseline of zero is a placeholder: growth from it would only be the file's whole size."""
-    memories = _by_agent(files)
+    memories = _by_agent(files) if baseline else {}
     rows: list[tuple[str | None, int | None, int | None, int | None, str]] = []
     for agent, before in validated(dict[str, NonNegativeInt], baseline, "baseline").items():
         file = memories.pop(agent.casefold(), None)
@@ -82,6 +86,7 @@ def drift(files: list[MemoryFile], baseline: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def drift_sentence(table: pd.DataFrame) -> str:
+    """The table `drift` in words."""
     count = table["status"].value_counts()
     agents, zeros = (
         counted(count.get("measured", 0), "agent"),
@@ -99,12 +104,16 @@ class Duty(Entry):
     last: int | str
 
 
-def duties(cadence: Sequence[Any] | Mapping[str, Any], as_of: Sequence[int | str] | None) -> pd.DataFrame:
+def duties(
+    cadence: Sequence[Any] | Mapping[str, Any] | pd.DataFrame, as_of: int | str | Sequence[int | str] | None
+) -> pd.DataFrame:
     """`as_of` holds a date, a checkpoint or one of each. The clock is never read."""
-    if isinstance(cadence, Mapping):
+    if isinstance(cadence, pd.DataFrame):
+        cadence = cadence.astype(str).to_dict("records")
+    elif isinstance(cadence, Mapping):
         cadence = [{"duty": name, **rest} for name, rest in cadence.items()]
-    now = dict(_moment(each, "as_of") for each in as_of or ())
-    if len(now) < len(as_of or ()):
+    now = dict(_moment(each, "as_of") for each in as_list(as_of))
+    if len(now) < len(as_list(as_of)):
         raise InputError("as_of: give one date, one checkpoint or one of each")
     rows = []
     for each in validated(list[Duty], cadence, "cadence"):
@@ -138,18 +147,3 @@ def _moment(value: int | str, place: str) -> tuple[str, int]:
     if day.count("-") < 2:
         raise InputError(f"{place}: {value!r} has no day; write it as YYYY-MM-DD")
     return "day", date.fromisoformat(day).toordinal()
-
-
-def none_overdue(table: pd.DataFrame) -> Check:
-    if table.empty:
-        return Check("n/a", "No duty is listed.")
-    late = [
-        f"{row.duty} ({row.elapsed:,} {row.unit} against {row.period:,})"
-        for row in table.itertuples()
-        if row.overdue
-    ]
-    if late:
-        return Check(
-            "fail", f"Overdue, {len(late):,} of {counted(len(table), 'duty', 'duties')}: {listed(late)}."
-        )
-    return Check("pass", f"Nothing is overdue among {counted(len(table), 'duty', 'duties')}.")

@@ -12,17 +12,6 @@ from proofbook.agents.loading.loaders import (
     openclaw,
     opencode,
 )
-from proofbook.agents.loading.loaders._released import (  # noqa: F401
-    INDEX,
-    MAX_HOPS,
-    Source,
-    at_start,
-    beside,
-    everywhere,
-    loads,
-    may_start,
-    stray_links,
-)
 from proofbook.agents.loading.loaders.agent_memory import STORE, store_of
 from proofbook.agents.loading.parts import Loader
 from proofbook.agents.loading.trees import Tree, matcher

@@ -34,7 +34,7 @@ def loader(
     return replace(
         claude_code.LOADER,
         name="bytes",
-        title="The house rule",
+        title="the house rule",
         version="house rule",
         memories=memories,
         memory_patterns=("**/MEMORY.md", f"**/{agent_memory.INDEX}"),

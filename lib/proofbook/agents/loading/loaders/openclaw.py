@@ -37,7 +37,7 @@ def _both_ends(name: str, body: bytes, room: int, _rule: Rule) -> Kept:
     """Three quarters of the room go to the top of the file, and one to its end."""
     size, head, tail = _units(body), room * 3 // 4, room // 4
     # The notice states the two lengths, so it and they settle together.
-    for _ in range(2):
+    for _ in range(3):
         notice = b"\n\n%b\n%b\n\n" % _notice(name, f"{head}+{tail}", size)
         if room - _units(notice) < 16:
             notice = f"[…truncated {head}+{tail}/{size}]".encode()
@@ -127,6 +127,7 @@ LOADER = Loader(
             line="  <skill>\n    <name>{name}</name>\n    <description>{description}</description>\n"
             "    <location>{path}</location>\n  </skill>\n",
             heeds_opt_out=True,
+            skips_nested=True,
             max_entries=150,
             budget=18_000,
             shortened_to=range(4, 221),
