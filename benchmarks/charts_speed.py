@@ -17,7 +17,6 @@ RULERS = (3, 6, 4, 2, 1, 4, 6, 3, 5, 7, 7, 5)
 PERIODS = ((9, 7), (6, 20), (1, 6), (2, 10), (3, 7), (8, 18), (5, 16), (7, 19), (4, 17))  # point, years
 FIRST_SIGN = {  # of a division's parts, and the step between them
     1: lambda sign: (sign, 0),
-    4: lambda sign: (sign, 3),
     9: lambda sign: (9 * sign, 1),
     10: lambda sign: (sign + 8 * (sign % 2), 1),
     24: lambda sign: (4 - sign % 2, 1),
@@ -71,9 +70,9 @@ def direct(request, rules: dict) -> list[float]:
 
 
 def timed(score, asked: list) -> tuple[float, np.ndarray]:
-    start = time.perf_counter()
+    start = time.process_time()
     scores = np.array([score(request) for request in asked])
-    return time.perf_counter() - start, scores
+    return time.process_time() - start, scores
 
 
 def main() -> None:
@@ -87,7 +86,8 @@ def main() -> None:
         "one window of 31 candidates a case": requests(narrow, events, cases, {}),
         "all that a default run asks": sweep + requests(narrow, everyone, cases.repeat(len(cases)), {}),
     }
-    for label, asked in workloads.items():
+    for label, every in workloads.items():
+        asked = [request for request in every if request.events]
         slow, expected = zip(
             *(timed(lambda r: direct(r, scorer.RULES), [each]) for each in asked), strict=True
         )

@@ -24,6 +24,10 @@ def test_positions_signs_and_houses_match_pyjhora():
         signs = np.array(row["d9"].split(), int)
         assert charts.signs(9)[:, 3].tolist() == signs.tolist()
         assert charts.houses(9)[:, 3].tolist() == ((signs - signs[0]) % 12 + 1).tolist()
+        assert (charts.occupies(7, 9) == (charts.houses(division=9) == 7)).all()
+        assert np.flatnonzero(charts.rules(7, 9)[:, 3]).tolist() == [charts.rulers[(signs[0] + 6) % 12]]
+        both = charts.dasha_lords(["2030", "2041-05-06"])
+        assert (both == [charts.dasha_lords("2030-07-01"), charts.dasha_lords("2041-05-06")]).all()
 
 
 def test_a_scorer_on_charts_can_equal_a_layer_of_dasha():
@@ -56,6 +60,7 @@ def test_one_request_cannot_spoil_the_charts_of_the_next():
     [
         (lambda: cast(NOON, 50.0, 10.0, "lahri"), "did you mean 'lahiri'"),
         (lambda: cast(NOON, 50.0, 10.0).signs(60), "known: 1, 2, 3"),
+        (lambda: cast(NOON, 50.0, 10.0).rules(0), "1 to 12"),
         (lambda: cast(NOON, 50.0, 10.0).longitude("Moon"), "did you mean 'moon'"),
         (lambda: cast(NOON, 50.0, 10.0).dasha_lords("1 May 2020"), "YYYY-MM-DD"),
     ],

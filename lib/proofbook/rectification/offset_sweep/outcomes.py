@@ -110,8 +110,9 @@ def _measured(
     columns = [_selection(np.searchsorted(minutes, window)) for window in windows]
     level = trials.levels(answers.scores)
     wanted = np.zeros(level.shape, bool)
+    down_to = 3 if score.scorer.is_control else None  # A control's ranks are never shown.
     for window, own in zip(windows, columns, strict=True):
-        wanted[own] |= trials.deciding(level[own], window)
+        wanted[own] |= trials.deciding(level[own], window, down_to)
     order = Order.settling(level, ties._replace(clock_minutes=ties.clock_minutes[:, asked]), wanted)
     own_interval = {"own_interval": answers.earliest != NOT_GIVEN}
     for window, own in zip(windows, columns, strict=True):

@@ -1,19 +1,38 @@
 """The charts of every candidate in a window, as arrays, for a scorer of your own."""
 
+import typing
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from datetime import date
+from functools import cached_property, lru_cache, wraps
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from proofbook.base.errors import InputError, unknown
-from proofbook.rectification.cohort.events import Events
 from proofbook.rectification.cohort.windows import Floats, Whole, Windows
 from proofbook.rectification.scoring import vedic
 from proofbook.rectification.scoring.sky import POINTS, Sky
 
-Array = TypeVar("Array", bound=NDArray[Any])
+_TO_MIDDLE = {10: "", 7: "-15", 4: "-07-01"}
+_UNIX_EPOCH = date(1970, 1, 1).toordinal()
+
+Method = TypeVar("Method", bound=Callable[..., Whole])
+
+
+def _kept(method: Method) -> Method:
+    """Works each answer out once for the life of its `Charts`, and guards it against being changed."""
+
+    @wraps(method)
+    def keeping(charts: "Charts", *arguments: int, **named: int) -> Whole:
+        key = (method, *arguments, *named.items())
+        if key not in charts._answers:
+            charts._answers[key] = method(charts, *arguments, **named)
+            charts._answers[key].flags.writeable = False
+        return charts._answers[key]
+
+    return typing.cast(Method, keeping)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -37,7 +56,7 @@ class Charts:
 
     longitudes: Floats
     _instants: Whole
-    _signs: dict[int, Whole] = field(default_factory=dict)
+    _answers: dict[object, Whole] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Charts of {len(self._instants):,} candidates>"
@@ -49,30 +68,46 @@ class Charts:
         degrees: Floats = self.longitudes[POINTS.index(point)]
         return degrees
 
+    @_kept
     def signs(self, division: int = 1) -> Whole:
         """By point and candidate, in the birth chart or a divisional one: 9 is the navamsa."""
         if division not in vedic.DIVISIONS:
-            raise InputError(
-                f"no divisional chart {division!r}; known: {', '.join(map(str, vedic.DIVISIONS))}"
-            )
-        if division not in self._signs:
-            signs = vedic.divisional_signs(division).take(self._sectors)
-            self._signs[division] = _read_only(signs.astype(np.int64))
-        return self._signs[division]
+            known = ", ".join(map(str, vedic.DIVISIONS))
+            raise InputError(f"no divisional chart {division!r}; known: {known}")
+        return vedic.divisional_signs(division).take(self._sectors).astype(np.int64)
 
+    @_kept
     def houses(self, division: int = 1) -> Whole:
         """Whole-sign houses from 1 to 12, by point and candidate."""
         signs = self.signs(division)
-        houses: Whole = _HOUSES.take(signs - signs[0])
+        houses: Whole = (signs - signs[0]) % 12 + 1
         return houses
 
-    def dasha_lords(self, date: str) -> Whole:
-        """The three Vimshottari lords running on an ISO date, as points, by level and candidate.
+    @_kept
+    def occupies(self, house: int, division: int = 1) -> Whole:
+        """1 where a point stands in this house and otherwise 0, by point and candidate."""
+        return np.asarray(self.signs(division) == self._sign_of(house, division), np.int64)
 
-        The date is taken at 12:00 UTC. A month alone means its 15th, and a year alone 1 July.
+    @_kept
+    def rules(self, house: int, division: int = 1) -> Whole:
+        """1 where a point rules this house and otherwise 0, by point and candidate."""
+        ruler = vedic.RULERS[self._sign_of(house, division)]
+        return np.asarray(np.arange(len(POINTS))[:, None] == ruler, np.int64)
+
+    def dasha_lords(self, dates: str | Sequence[str]) -> Whole:
+        """The three running Vimshottari lords, as points: by level and candidate, after the date if given several.
+
+        An ISO date is taken at 12:00 UTC. A month alone means its 15th, and a year alone 1 July.
         """
-        years = self._cycle_in_1970 + (_day_number(date) + 0.5) / vedic.YEAR_DAYS
-        return vedic.running_lords(years).astype(np.int64)
+        days = np.array(_day_number(dates) if isinstance(dates, str) else list(map(_day_number, dates)))
+        lords = vedic.running_lords(self._cycle_in_1970 + (days[..., None] + 0.5) / vedic.YEAR_DAYS)
+        return lords.swapaxes(0, -2).astype(np.int64)
+
+    def _sign_of(self, house: int, division: int) -> Whole:
+        if house not in range(1, 13):
+            raise InputError(f"houses are numbered 1 to 12, not {house!r}")
+        signs: Whole = (self.signs(division)[0] + house - 1) % 12
+        return signs
 
     @cached_property
     def _sectors(self) -> vedic.Sectors:
@@ -81,9 +116,6 @@ class Charts:
     @cached_property
     def _cycle_in_1970(self) -> Floats:
         return vedic.cycle_in_1970(self.longitude("moon"), self._instants)
-
-
-_HOUSES = np.arange(1, 13)  # by signs from the ascendant; a negative index counts round the circle
 
 
 def cast(
@@ -103,17 +135,13 @@ def _cast(packed: bytes, latitude: float, longitude: float, sky: Sky) -> Charts:
     instants = np.frombuffer(packed, np.int64)
     place = np.array([latitude]), np.array([longitude])
     window = Windows(instants[:1], instants - instants[0], *place, np.zeros(1, np.int64))
-    return Charts(_read_only(sky.longitudes(window)[:, 0]), instants)
+    longitudes = sky.longitudes(window)[:, 0]
+    longitudes.flags.writeable = False
+    return Charts(longitudes, instants)
 
 
-@lru_cache(maxsize=10_000)
-def _day_number(date: str) -> int:
+def _day_number(text: str) -> int:
     try:
-        return int(Events.of([[(date, "career")]]).day[0].astype(np.int64))
-    except (TypeError, ValueError):
-        raise InputError("dasha_lords takes a date as YYYY-MM-DD, YYYY-MM or YYYY") from None
-
-
-def _read_only(array: Array) -> Array:
-    array.flags.writeable = False
-    return array
+        return date.fromisoformat(text + _TO_MIDDLE[len(text)]).toordinal() - _UNIX_EPOCH
+    except (KeyError, TypeError, ValueError):
+        raise InputError("dasha_lords takes dates as YYYY-MM-DD, YYYY-MM or YYYY") from None

@@ -169,16 +169,17 @@ def _points(
     dated: NDArray[np.bool_],
 ) -> NDArray[np.signedinteger[Any]]:
     """By event and candidate, for events of one domain."""
-    # Indexed by signs from the ascendant; a negative index counts round the circle.
-    is_house = np.isin(np.arange(1, 13), rule.houses).astype(weights.dtype)
-    ruled = vedic.RULERS[(np.arange(12)[:, None] + np.array(rule.houses) - 1) % 12]
-    rulers = np.bitwise_or.reduce(1 << ruled, axis=1).astype(weights.dtype)
-
+    # Sets of signs and of points are bits, by rising sign: a shift costs a fraction of a look-up.
+    house_signs = (np.arange(12)[:, None] + np.array(rule.houses) - 1) % 12
+    houses, rulers = (
+        np.bitwise_or.reduce(1 << each, axis=1).astype(weights.dtype)
+        for each in (house_signs, vedic.RULERS[house_signs])
+    )
     signs = charts.signs[:8, case]
-    rising = signs[0]
+    rising, rising_sector = signs[0].astype(np.intp), charts.sectors[0, case].astype(np.intp)
+    wanted, ruling = houses.take(rising), rulers.take(rising)
     tables = [vedic.divisional_signs(division) for division in rule.divisions]
-    risings = [table.take(charts.sectors[0, case]) for table in tables]
-    ruling = rulers.take(rising)
+    wanted_there = [houses.take(table.take(rising_sector)) for table in tables]
     cells = case[:, None] * rising.shape[1] + np.arange(rising.shape[1])
 
     strength = vedic.sarvashtakavarga(signs, rule.houses)
@@ -187,12 +188,12 @@ def _points(
     )
     points += (strength <= 24 * len(rule.houses)) * weights.dtype(weights.weak)
     for transit in transits:
-        points += is_house.take(transit[:, None] - rising) * dated[:, None] * weights.transit
+        points += (wanted >> transit[:, None] & dated[:, None]) * weights.transit
     lords = vedic.running_lords(charts.cycle_in_1970[case] + (days[:, None] + 0.5) / vedic.YEAR_DAYS)
     for lord, (occupies, rules, half_share) in zip(lords, weights.lords, strict=True):
         at = lord * np.intp(charts.cycle_in_1970.size) + cells
-        points += is_house.take(charts.signs.take(at) - rising) * occupies + (ruling >> lord & 1) * rules
+        points += (wanted >> charts.signs.take(at) & 1) * occupies + (ruling >> lord & 1) * rules
         sector = charts.sectors.take(at)
-        for table, first in zip(tables, risings, strict=True):
-            points += is_house.take(table.take(sector) - first) * (half_share * 2 // len(tables))
+        for table, there in zip(tables, wanted_there, strict=True):
+            points += (there >> table.take(sector) & 1) * (half_share * 2 // len(tables))
     return points

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -94,7 +94,7 @@ class Sky:
         return signs
 
     def _in_sidereal_mode(self, work: Callable[[], T]) -> T:
-        """Swiss Ephemeris keeps its settings for each thread, so a new thread leaves the caller's as they were."""
+        """Does `work` with this ayanamsa selected, and leaves the caller's sidereal mode as it was."""
 
         def in_mode() -> T:
             swe.set_sid_mode(getattr(swe, f"SIDM_{self.ayanamsa.upper()}"))
@@ -102,11 +102,12 @@ class Sky:
 
         before = _mode_reading()
         try:
-            with ThreadPoolExecutor(1) as thread:
-                return thread.submit(in_mode).result()
+            # A mode of the caller's own making cannot be read back in full, but each thread has its own.
+            return in_mode() if before in _named_modes() else _in_new_thread(in_mode)
         finally:
-            if _mode_reading() != before:  # Some builds, as on macOS, share the settings between threads.
-                swe.set_sid_mode(*_mode_that_reads(before))
+            if _mode_reading() != before:
+                # Where threads share the mode, as on macOS, the caller's own is rebuilt from its reading.
+                swe.set_sid_mode(_named_modes().get(before, swe.SIDM_USER), _J2000, before[0])
 
     def _sample(self, day: float) -> list[float]:
         delta_t = swe.deltat_ex(day, swe.FLG_MOSEPH)
@@ -134,19 +135,30 @@ class _Segment(NamedTuple):
         return cls(candidates, middle + half * _CHEBYSHEV_NODES, weights.T)
 
 
-def _mode_reading() -> float:
-    """There is no call that tells the sidereal mode, but its ayanamsa on one day does."""
-    return float(swe.get_ayanamsa_ex(_J2000, _FLAGS)[1])
+def _mode_reading() -> tuple[float, float]:
+    """No call tells the sidereal mode, but an ayanamsa and a position on one day do."""
+    node = swe.calc(_J2000, swe.MEAN_NODE, _FLAGS | swe.FLG_SIDEREAL)[0][0]
+    return swe.get_ayanamsa_ex(_J2000, _FLAGS)[1], node
 
 
-@lru_cache
-def _mode_that_reads(ayanamsa: float) -> tuple[int, float, float]:
-    for mode in range(swe.NSIDM_PREDEF):
-        swe.set_sid_mode(mode)
-        with suppress(swe.Error):  # A mode may need a file of stars.
-            if _mode_reading() == ayanamsa:
-                return mode, 0, 0
-    return swe.SIDM_USER, _J2000, ayanamsa
+@cache
+def _named_modes() -> dict[tuple[float, float], int]:
+    """By their readings."""
+
+    def read_each() -> dict[tuple[float, float], int]:
+        modes = {}
+        for mode in range(swe.NSIDM_PREDEF):
+            swe.set_sid_mode(mode)
+            with suppress(swe.Error):  # A mode may need a file of stars.
+                modes[_mode_reading()] = mode
+        return modes
+
+    return _in_new_thread(read_each)
+
+
+def _in_new_thread(work: Callable[[], T]) -> T:
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(work).result()
 
 
 @lru_cache(maxsize=100_000)

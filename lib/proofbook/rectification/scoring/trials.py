@@ -91,9 +91,16 @@ def levels(scores: Floats) -> Ranks:
     return np.ascontiguousarray(level.T)
 
 
-def deciding(level: Ranks, minutes: Whole) -> NDArray[np.bool_]:
-    """The candidates of one window whose ties `measure` depends on: the leaders, and the truth's equals."""
-    wanted: NDArray[np.bool_] = (level == level.min(axis=0)) | (level == level[truth_index(minutes)])
+def deciding(level: Ranks, minutes: Whole, down_to: int | None = None) -> NDArray[np.bool_]:
+    """The candidates of one window whose ties `measure` depends on: the leaders, and the truth's equals.
+
+    With `down_to`, a `rank` worse than that is only known to be so.
+    """
+    wanted: NDArray[np.bool_] = level == level.min(axis=0)
+    if minutes[0] <= 0 <= minutes[-1]:
+        truth = level[truth_index(minutes)]
+        equals = level == truth
+        wanted |= equals if down_to is None else equals & ((level < truth).sum(axis=0) < down_to)
     return wanted
 
 
@@ -114,35 +121,24 @@ def measure(order: Order, minutes: Whole, answers: Answers | None = None) -> Tri
     """`minutes` are the candidates from the recorded time: one column for all cases, or a column for each."""
     place, level = order.place, order.level
     size, cases = len(place), np.arange(place.shape[1])
-    index = np.arange(size, dtype=np.uint16)[:, None]
-
-    def count(holds: NDArray[np.bool_]) -> NDArray[np.int16]:
-        counts: NDArray[np.int16] = holds.view(np.uint8).sum(axis=0, dtype=np.int16)
-        return counts
-
-    def last(holds: NDArray[np.bool_]) -> NDArray[np.intp]:
-        return np.asarray((holds * index).max(axis=0), np.intp)
-
-    def minute(at: NDArray[np.intp]) -> Whole:
-        return np.broadcast_to(minutes, place.shape)[at, cases]
-
+    column = cases if minutes.shape[1] > 1 else 0
     leading = level == level.min(axis=0)
     top_three = leading
     for _ in range(2):
-        # Take in the next level wherever fewer than three are in. `np.partition` is ten times slower here.
+        # Take in the next level wherever fewer than three are in.
         next_level = np.maximum(level, top_three * np.uint16(_LAST)).min(axis=0)
-        top_three = top_three | (level == np.where(count(top_three) < 3, next_level, _LAST))
-    earliest, latest = size - 1 - last(leading[::-1]), last(leading)
+        top_three = top_three | (level == np.where(_count(top_three) < 3, next_level, _LAST))
+    earliest, latest = size - 1 - _last(leading[::-1]), _last(leading)
     if answers:
         own = answers.earliest != NOT_GIVEN
         earliest, latest = np.where(own, answers.earliest, earliest), np.where(own, answers.latest, latest)
     spans = earliest >= 0
 
-    winner = last(place == place.min(axis=0))
+    winner = _last(place == place.min(axis=0))
     held = np.broadcast_to((minutes[0] <= 0) & (minutes[-1] >= 0), cases.shape)
     truth = np.broadcast_to(truth_index(minutes), cases.shape)
-    rank = count(place < place[truth, cases]) + 1
-    higher = count(level < level[truth, cases])
+    rank = _count(place < place[truth, cases]) + 1
+    higher = _count(level < level[truth, cases])
     return {
         "rank": rank * held,
         "choice": winner.astype(np.int16),
@@ -151,16 +147,27 @@ def measure(order: Order, minutes: Whole, answers: Answers | None = None) -> Tri
         "top_3": held & (rank <= 3),
         "top_1_tied": held & (higher < 1),
         "top_3_tied": held & (higher < 3),
-        "mae_minutes": np.abs(minute(winner)).astype(np.int16),
+        "mae_minutes": np.abs(minutes[winner, column]).astype(np.int16),
         "coverage": held & spans & (earliest <= truth) & (truth <= latest),
-        "width_minutes": np.where(spans, minute(latest) - minute(earliest) + 1, np.nan).astype(np.float32),
+        "width_minutes": np.where(
+            spans, minutes[latest, column] - minutes[earliest, column] + 1, np.nan
+        ).astype(np.float32),
         "top_1_chance": held / size,
         "top_3_chance": held * 3 / size,
-        "top_1_tied_chance": held * count(leading) / size,
-        "top_3_tied_chance": held * count(top_three) / size,
+        "top_1_tied_chance": held * _count(leading) / size,
+        "top_3_tied_chance": held * _count(top_three) / size,
         "mae_minutes_chance": np.broadcast_to(np.abs(minutes).mean(axis=0), cases.shape),
         "coverage_chance": held * spans * (latest - earliest + 1) / size,
     }
+
+
+def _count(holds: NDArray[np.bool_]) -> NDArray[np.int16]:
+    counts: NDArray[np.int16] = holds.view(np.uint8).sum(axis=0, dtype=np.int16)
+    return counts
+
+
+def _last(holds: NDArray[np.bool_]) -> Indices:
+    return np.asarray((holds * np.arange(len(holds), dtype=np.uint16)[:, None]).max(axis=0), np.intp)
 
 
 def joined(parts: Sequence[Trials]) -> Trials:
