@@ -97,6 +97,7 @@ def test_cells_read_as_what_they_hold():
         "0.3": 0.1 + 0.2,
         "TRUE": True,
         "007": "007",
+        "#N/A": "#N/A",
     }
     frame = read_table(workbook(data=[["value"], *([cell] for cell in held.values())]))
     assert frame["value"].tolist() == list(held)

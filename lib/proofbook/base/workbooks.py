@@ -26,8 +26,7 @@ def read_sheets(data: bytes, path: str | Path) -> dict[str, list[tuple[int, list
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        _check_size(data, path)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(_unpacked(data, path))
         sheets = {
             sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
                 skip_empty_area=False
@@ -45,25 +44,32 @@ def read_sheets(data: bytes, path: str | Path) -> dict[str, list[tuple[int, list
     }
 
 
-def _check_size(data: bytes, path: str | Path) -> None:
-    """The reader fills in every cell up to the farthest, so one stray cell could ask for gigabytes."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+def _unpacked(data: bytes, path: str | Path) -> io.BytesIO:
+    """The workbook stored afresh, once its size is known to be safe."""
+    cells, stored = 0, io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(stored, "w") as copy:
         archive.getinfo("xl/workbook.xml")
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(
                 f"{path}: over the limit of {MAX_UNPACKED_BYTES:,} bytes unpacked; save it as CSV"
             )
-        cells = 0
         for part in archive.infolist():
             with archive.open(part) as file:
                 xml = file.read(part.file_size)
-            columns = max(map(_column_number, set(_COLUMN.findall(xml))), default=0)
-            cells += columns * max(map(int, set(_ROW.findall(xml))), default=0)
+            if b"sheetData" in xml:
+                # The reader fills in every cell up to the farthest, so one stray cell could ask for gigabytes.
+                columns = max(map(_column_number, set(_COLUMN.findall(xml))), default=0)
+                cells += columns * max(map(int, set(_ROW.findall(xml))), default=0)
+                # It would also give an error such as #N/A as an empty cell, where a CSV has its text.
+                xml = xml.replace(b' t="e"', b' t="str"')
+            copy.writestr(part.filename, xml)
     if cells > MAX_CELLS:
         raise InputError(
             f"{path}: its sheets span over the limit of {MAX_CELLS:,} cells; "
             "delete the rows and columns beyond the table, or save it as CSV"
         )
+    stored.seek(0)
+    return stored
 
 
 def _column_number(letters: bytes) -> int:

@@ -70,7 +70,7 @@ def rounding_chart(rounding: pd.DataFrame) -> Figure:
 
 def precision_title(precision: pd.DataFrame, cases: int) -> str:
     row = precision.set_index("cases").loc[cases or SIZES[0]]
-    span = f"anything from {row['low']:.0%} to {row['high']:.0%}"
+    span = f"{row['low']:.0%} to {row['high']:.0%}"
     return f"With {counted(row.name, 'case')}, a top-1 rate of {row['rate']:.0%} could be {span}"
 
 
