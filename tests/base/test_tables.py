@@ -97,10 +97,20 @@ def test_cells_read_as_what_they_hold():
         "0.3": 0.1 + 0.2,
         "TRUE": True,
         "007": "007",
+        "1880-02-14": date(1880, 2, 14),
+        "1880-02-14 09:30:00": datetime(1880, 2, 14, 9, 30),
+        "00:00:00": time(0, 0),
         "#N/A": "#N/A",
     }
     frame = read_table(workbook(data=[["value"], *([cell] for cell in held.values())]))
     assert frame["value"].tolist() == list(held)
+
+
+def test_a_negative_time_keeps_its_sign():
+    book = openpyxl.load_workbook(workbook(data=[["offset"], [-10 / 24]]))
+    book["data"]["A2"].number_format = "h:mm"
+    book.save("f.xlsx")
+    assert read_table("f.xlsx")["offset"].item() == "-10:00:00"
 
 
 def test_two_sheets_that_could_be_the_table_are_refused():
