@@ -101,7 +101,9 @@ def read_history(
     if not any(line.points for line in lines.values()):
         names = listed(each.name for each in loaders)
         wanted = (
-            f"matches {listed(files)}" if files else f"is read by {names or 'any known agent'} at start-up"
+            f"matches {listed(files)}"
+            if files
+            else f"is read by {names or 'an agent in use at this commit'} at start-up"
         )
         raise InputError(f"{repo}: no committed file {wanted}; check `loader`, or name the files in `files`")
     is_shallow = git.git_text(repo, "rev-parse", "--is-shallow-repository") == "true"

@@ -64,7 +64,9 @@ def draw(result: "Headroom", title: str, note: str) -> Figure:
     if len(line) > 1:
         _steps(bottom, line, result.whose(result.tightest) if result.has_several else "")
         figure.align_ylabels()
-    theme.legend_below(figure, top.get_legend_handles_labels()[0], columns=3)
+    handles = top.get_legend_handles_labels()[0]
+    agents_first = sorted(handles, key=lambda each: each.get_label() not in result.names.values())
+    theme.legend_below(figure, agents_first, columns=3)
     return figure
 
 

@@ -122,7 +122,7 @@ class Headroom(Result):
             last = agent_logs.last_startups(self.main_turns)
             sentences = [
                 wording.cost(last[last["agent"] == agent_logs.MAIN], last[:0], self.names, "a measured "),
-                f"{self.trend}." if len(self.line) != 1 else "",
+                f"{self.trend}." if len(self.series) != 1 else "",
                 f"{wording.fullest_turn(self.main_turns)}.",
                 f"{share}." if (share := wording.estimate_share(self.estimates)) else "",
             ]

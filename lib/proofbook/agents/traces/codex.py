@@ -31,7 +31,7 @@ class _Counts(Struct):
 
 class _Event(Struct):
     type: str = ""
-    info: _Counts | None = None
+    info: Raw = Raw(b"null")
 
 
 class _About(Struct):
@@ -45,6 +45,7 @@ class _About(Struct):
 
 DECODER = msgspec.json.Decoder(Row)
 _EVENT, _ABOUT, _ITEM = msgspec.json.Decoder(_Event), msgspec.json.Decoder(_About), msgspec.json.Decoder(Item)
+_COUNTS = msgspec.json.Decoder(_Counts | None)
 
 
 def read(rows: Iterable[Row], session: Session, with_calls: bool) -> None:
@@ -64,7 +65,7 @@ def read(rows: Iterable[Row], session: Session, with_calls: bool) -> None:
             event = _EVENT.decode(row.payload)
             if event.type == "turn_aborted":
                 items.append(Item(role="user"))
-            counts = event.info if event.type == "token_count" else None
+            counts = _COUNTS.decode(event.info) if event.type == "token_count" else None
             if not counts or not (usage := counts.last_token_usage) or not usage.context:
                 continue
             if totals != (totals := counts.total_token_usage or usage):

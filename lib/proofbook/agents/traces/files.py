@@ -101,7 +101,7 @@ def _list_trace(entries: list[Any], source: str | Path, truncated: bool) -> Trac
 def _session_trace(session: Session, source: str | Path) -> Trace:
     if session.bad_lines:
         raise InputError(
-            f"{source}, line {session.bad_lines[0]}: not a valid row of JSON; repair or remove it"
+            f"{source}, line {session.bad_lines[0]}: not a valid row of this log; repair or remove it"
         )
     return session.trace
 
