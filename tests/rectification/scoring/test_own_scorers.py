@@ -173,3 +173,10 @@ def test_a_scorer_that_is_not_there_is_named(cohort, spec, cause):
     write_files(".", {"s.py": "def score(request): ..."})
     with pytest.raises(InputError, match=cause):
         load(cohort, spec)
+
+
+def test_what_a_scorer_prints_or_raises_goes_to_the_terminal_alone(cohort, capsys):
+    """In a notebook, `sys.stdout` and the error's message are what is saved."""
+    with pytest.raises(InputError, match="raised ValueError") as caught:
+        scorer_of(cohort, "print('a birth'); raise ValueError('a birth')")
+    assert "a birth" not in str(caught.value) + "".join(capsys.readouterr())
