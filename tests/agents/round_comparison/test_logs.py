@@ -119,7 +119,7 @@ def test_the_two_prompts_of_one_promptfoo_output_are_rounds_with_promptfoos_own_
         "word: one": "gained",
         "word: four": "gained",
     }
-    assert not result.tidy["unfinished"].any()
+    assert result.finding.startswith("Success rose from 50.0% to 75.0% over 4 tasks")
 
 
 def test_each_of_two_promptfoo_outputs_is_a_round_with_the_pass_rate_that_it_printed():

@@ -75,8 +75,11 @@ def thresholds(verdicts: pd.DataFrame, sweep: pd.DataFrame, total: int, title: s
     top.bar_label(bars, [shown(int(height)) if height else "" for height in heights], size=9)
     top.margins(y=0.15)
     top.set_ylabel("Codes in that\nmany documents")
-    for name in ("grounded", "inert"):
-        bottom.plot(sweep["threshold"], sweep[name], ".-", color=_VERDICT_COLOURS[name])
+    keys: list[Any] = [Patch(color=RED, label="absent")]
+    for name, style in (("grounded", "o-"), ("inert", "s:")):
+        keys += bottom.plot(
+            sweep["threshold"], sweep[name], style, ms=4, color=_VERDICT_COLOURS[name], label=name
+        )
     bottom.set_ylabel("Codes, were the\nthreshold there")
     bottom.set_xlabel(f"Documents, of {total:,} (log scale)")
     for axes in (top, bottom):
@@ -84,7 +87,6 @@ def thresholds(verdicts: pd.DataFrame, sweep: pd.DataFrame, total: int, title: s
         axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
         axes.yaxis.set_major_formatter(grouped_digits())
     _log_scale(bottom, max(total, threshold) + 1)
-    keys = [Patch(color=_VERDICT_COLOURS[name], label=name) for name in ("absent", "grounded", "inert")]
     legend_below(figure, [*keys, line])
     return figure
 

@@ -127,12 +127,12 @@ def runs_by_set(runs: pd.DataFrame, changes: pd.DataFrame, measure: Measure | No
     points = points.drop_duplicates(["row", "side", "unfinished", measure.name])
     handles = []
     for side, colour, shift, marker in (("before", ORANGE, -0.15, "o"), ("after", BLUE, 0.15, "D")):
-        own = points[points["side"] == side]
+        own = points[points["side"] == side].sort_values("unfinished", ascending=False, kind="stable")
         faces = ["white" if unfinished else colour for unfinished in own["unfinished"]]
         axes.scatter(
             own[measure.name],
             own["row"] + shift,
-            42,
+            np.where(own["unfinished"], 110, 42),  # So that a finished run of the same value hides none.
             marker=marker,
             facecolors=faces,
             edgecolors=colour,

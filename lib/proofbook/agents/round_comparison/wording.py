@@ -22,6 +22,7 @@ def largest_first(tests: pd.DataFrame, measures: Mapping[str, Measure]) -> pd.Da
             "change": rows["change"].map({WORSE: 0, BETTER: 1, NOT_COMPARABLE: 3}).fillna(2),
             "level": rows["level"] != "overall",
             "outcome": [not measures[name].is_outcome for name in rows["measure"]],
+            "of_few": rows["n_after"] < rows.groupby("level")["n_after"].transform("max") / 2,
             "size": -(rows["difference"].abs() / rows[SIDES].abs().max(axis=1)).fillna(0).round(9),
         }
     )
