@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -20,7 +21,7 @@ from proofbook.base.files import (
     read_text,
 )
 
-Codes = str | Path | Iterable[str] | pd.DataFrame
+Codes: TypeAlias = str | Path | Iterable[str] | pd.DataFrame
 
 MAX_CODES_BYTES = 20_000_000
 

@@ -74,7 +74,7 @@ def tests(runs: pd.DataFrame, measures: Iterable[Measure], failure_rate: Measure
         if sets < MANY_SETS:
             family += [_one_set(own, measure) for _, own in paired.groupby("label", sort=False)]
     adjusted = holm([test.found.p if test.found else math.nan for test in family])
-    alpha = ALPHA / max(np.count_nonzero(~np.isnan(adjusted)), 1)
+    alpha = ALPHA / max(int(np.isfinite(adjusted).sum()), 1)
     rows = [_labelled(test, p, alpha) for test, p in zip(family, adjusted, strict=True)]
     counts = ["gained", "lost", "n_before", "n_after", "needed"]
     numbers = [name for name in _COLUMNS if name not in ("level", "set", "measure", "change", "note")]

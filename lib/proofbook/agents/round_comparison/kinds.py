@@ -105,9 +105,8 @@ def measures_in(
                 raise InputError(f"{parameter}: {unknown('measure', name, known)}")
     found = []
     for name in present:
-        better, kind = BUILT_IN.get(name, ("higher", None))
-        better = named.get(name, better)
-        kind = kind or _kind(name, better, runs[name].dropna())
+        better = named.get(name, BUILT_IN[name][0] if name in BUILT_IN else "higher")
+        kind = BUILT_IN[name][1] if name in BUILT_IN else _kind(name, better, runs[name].dropna())
         is_outcome = name not in BUILT_IN and (kind == "rate" or better == "higher")
         found.append(Measure(name, better, kind, is_outcome, _tolerance(name, kind, given.get(name))))
     return {each.name: each for each in sorted(found, key=lambda each: not each.is_outcome)}

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ from proofbook.base.errors import InputError
 from proofbook.base.files import NamedFrame, TableLike
 from proofbook.base.phrases import listed, shortened, shown
 
-Runs = TableLike | Sequence[TableLike]
+Runs: TypeAlias = TableLike | Sequence[TableLike]
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def read_log(file: Path) -> list[Log]:
 
 def _from_object(top: dict[str, Raw], file: Path) -> list[Log]:
     def keys(value: Raw) -> set[str]:
-        return set(read_as(dict[str, Raw], value, file)) if memoryview(value)[:1] == b"{" else set()
+        return set(read_as(dict[str, Raw], value, file)) if memoryview(value)[0] == ord("{") else set()
 
     if "eval" in top:
         samples = read_as(_RAW_LIST, top.get("samples", b"null"), file)
