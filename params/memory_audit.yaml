@@ -2,14 +2,16 @@
 
 # repo: ../my-project
 # revision: main  # without it, the files on disk
+# folder: packages/web  # where the agents start; by default the top
 # previous: outputs/last-audit  # a run folder or a git revision; by default the commit before
 
-loader: claude-code
+loader: auto
+window_tokens: 200000
 keep_newest: 5
-newest: bottom
 
 # required:
 #   reviewer: [ask for the failing test first]
+#   AGENTS.md: [never force-push]
 # baseline: {reviewer: 21000}
 # cadence:
 #   - {duty: archive old entries, period: 15 checkpoints, last: S166}

@@ -237,7 +237,8 @@ def test_cursor_reads_front_matter_line_by_line():
     }
     files = {f".cursor/rules/{name}": text for name, text in rules.items()}
     found = audit(
-        files | {".cursorignore": "hid*", ".cursorrules": "ab", "AGENTS.md": "x" * 102_401}, loader="cursor"
+        files | {".cursorignore": "[z-a]\n\\\nhid*", ".cursorrules": "ab", "AGENTS.md": "x" * 102_401},
+        loader="cursor",
     )
     assert found.agents[["startup_bytes", "lost_bytes"]].to_numpy().tolist() == [[3 + 2 + 102_400, 1]]
     assert {Path(row.path).name: row.intent for row in found.never_loaded.itertuples()} == {

@@ -71,7 +71,11 @@ def test_two_stores_for_one_agent_are_named(audit):
 
 
 def test_a_file_that_would_now_load_makes_a_run_stale_and_any_other_does_not(run):
-    commit("repo", {"CLAUDE.md": "@later.md"})
+    odd = {
+        "CLAUDE.md": f"@later.md [a](%00.md) [b]({'x' * 300}.md)",
+        "opencode.json": '{"instructions": "../*"}',
+    }
+    commit("repo", odd)
     folder = run("memory-audit", repo="repo").folder
     for path in (MEMORY, "web/GEMINI.md", "later.md", ".codex/config.toml", "src/a.py"):
         write_files("repo", {path: "x"})

@@ -157,7 +157,8 @@ class DiskTree(Tree):
 
     def link(self, path: str) -> str | None:
         if path not in self._links:
-            self._links[path] = self._target(self.root / path) if os.path.islink(self.root / path) else None  # noqa: PTH114
+            is_link = not _leaves_on_windows(path) and os.path.islink(self.root / path)  # noqa: PTH114
+            self._links[path] = self._target(self.root / path) if is_link else None
         return self._links[path]
 
     def _target(self, link: Path) -> str:
@@ -167,10 +168,10 @@ class DiskTree(Tree):
     # Unlike pathlib's, these two answer no to a name that is too long or holds a NUL, as a link's text may.
     def is_file(self, real: str) -> bool:
         self.sought.add(real)
-        return os.path.isfile(self.root / real)  # noqa: PTH113
+        return not _leaves_on_windows(real) and os.path.isfile(self.root / real)  # noqa: PTH113
 
     def is_folder(self, real: str) -> bool:
-        return os.path.isdir(self.root / real)  # noqa: PTH112
+        return not _leaves_on_windows(real) and os.path.isdir(self.root / real)  # noqa: PTH112
 
     def read(self, real: str) -> bytes:
         if real not in self._contents:
@@ -183,6 +184,11 @@ class DiskTree(Tree):
     @property
     def files_read(self) -> list[str]:
         return sorted(self._contents)
+
+
+def _leaves_on_windows(path: str) -> bool:
+    """There a drive or a backslash in a link's text would lead out of the project, or to another machine."""
+    return os.name == "nt" and (":" in path or "\\" in path)
 
 
 class Blobs:

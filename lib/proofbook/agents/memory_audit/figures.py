@@ -53,7 +53,7 @@ def startup(agents: pd.DataFrame, subagents: pd.DataFrame, files: pd.DataFrame, 
     if (agents["loader"] == "bytes").any():
         bars["cut"] = 0  # A house rule cuts nothing, so those bytes are drawn among the loaded.
     figure, axes = row_canvas(
-        title, list(bars["name"]), 2.2 + 0.32 * len(bars), sub_agent=(len(fullest), len(subagents))
+        title, list(bars["name"]), 2.2 + 0.32 * len(bars), **{"sub-agent": (len(fullest), len(subagents))}
     )
     end = np.zeros(len(bars))
     for part, style in [*((name, {"color": colour}) for name, colour in _PARTS.items()), ("cut", _CUT)]:
@@ -89,7 +89,7 @@ def against_cap(files: pd.DataFrame) -> Figure:
         axes.barh(rows[past], share[past] - 100, left=100, label="Past it", **_CUT)
     axes.axvline(100, color=INK, ls="--", lw=1, zorder=0.9)
     for row, each, limit, line in zip(rows, share, top["limit"], top["first_lost_line"], strict=True):
-        text = f"{each:,.0f}% by {limit.removeprefix('longest ')}"
+        text = f"{each:,.0f}% by {limit}"
         axes.annotate(
             text if pd.isna(line) else f"{text}, from line {line:,}",
             (each, row),
@@ -106,10 +106,11 @@ def against_cap(files: pd.DataFrame) -> Figure:
 
 
 def archive_plan(fates: pd.DataFrame, plan: pd.DataFrame) -> Figure:
-    """Each file that is over its cap, span by span, coloured by what the plan would do."""
-    top, fits = plan.head(MOST_ROWS), int(plan["status"].isin(["propose", "watch"]).sum())
+    """Each log that is over its cap, span by span, coloured by what the plan would do."""
+    logs = plan[plan["status"] != "not a log"]
+    top, fits = logs.head(MOST_ROWS), int(plan["status"].isin(["propose", "watch"]).sum())
     title = f"Archiving old entries would bring {fits:,} of {counted(len(plan), 'file')} within the cap"
-    figure, axes = file_rows(title, _names(top, 30), len(plan), extra=0.4)
+    figure, axes = file_rows(title, _names(top, 30), len(logs), extra=0.4)
     remarks(axes, list(top["status"]))
     key = ["loader", "path"]
     drawn = fates.assign(end=fates.groupby(key)["bytes"].cumsum()).merge(top[key].assign(row=range(len(top))))

@@ -1,7 +1,6 @@
 """The call `memory_audit`, and its result."""
 
 import inspect
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,19 +10,20 @@ from typing import Any, ClassVar, Literal
 import pandas as pd
 from matplotlib.figure import Figure
 
-from proofbook.agents.loading import examples, loaders, projects, tokens, trees
+from proofbook.agents.loading import examples, loaders, projects, tokens
 from proofbook.agents.loading.loaders import claude_code, house_rule
 from proofbook.agents.loading.parts import Loader
 from proofbook.agents.loading.projects import Project
 from proofbook.agents.loading.survey import WINDOW_TOKENS, Survey
 from proofbook.agents.memory_audit import archive, figures, loaded, pointers, spans, upkeep, wording
+from proofbook.agents.memory_audit.inputs import declare
 from proofbook.agents.memory_audit.previous import over_before
-from proofbook.base import globs, uses
+from proofbook.base import uses
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.results import Result
 
 BYTES_PER_TOKEN = 3.0
-_LONGEST_NAME = 255
+_LONGEST_TITLE = 195
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -82,19 +82,21 @@ class MemoryAudit(Result):
 
     @property
     def finding(self) -> str:
-        return self._in_words(self.agents, wording.subagent_cost(self.subagents))
-
-    def _in_words(self, agents: pd.DataFrame, aside: str = "") -> str:
         if self.files.empty:
             return wording.nothing_found(self.scope["loader"])
-        cost = wording.cost(agents, self.scope["window_tokens"], "bytes_per_token" in self.scope)
-        return f"{cost}. {aside}{wording.loss(self.files)}."
+        return (
+            f"{self._cost(self.agents)}. {wording.subagent_cost(self.subagents)}{wording.loss(self.files)}."
+        )
 
     def plot(self) -> Figure:
-        title = self._in_words(
-            self.agents.sort_values("startup_tokens", ascending=False, kind="stable").head(1)
-        )
+        title = self.finding
+        if len(title) > _LONGEST_TITLE:
+            heaviest = self.agents.nlargest(1, "startup_tokens")
+            title = f"{self._cost(heaviest)}. {wording.loss(self.files, most_named=1)}"
         return figures.startup(self.agents, self.subagents, self.files, title.removesuffix("."))
+
+    def _cost(self, agents: pd.DataFrame) -> str:
+        return wording.cost(agents, self.scope["window_tokens"], "bytes_per_token" in self.scope)
 
 
 def memory_audit(
@@ -202,7 +204,7 @@ def memory_audit(
         | (caps if loader == "bytes" else {}),
     )
     if repo is not None:
-        _declare(project, revision, surveys)
+        declare(project, revision, surveys)
     return audit
 
 
@@ -232,27 +234,3 @@ def _token_count(tokenizer: str | Path | None, bytes_per_token: float) -> Callab
         )
     count = cache(tokens.token_counter(uses.path("tokenizer", tokenizer)))
     return lambda texts: sum(map(count, texts))
-
-
-def _declare(project: Project, revision: str | None, surveys: list[Survey]) -> None:
-    """A work tree is recorded by the files that were read, and by every name that would have been read."""
-    tree = project.tree
-    if not isinstance(tree, trees.DiskTree):
-        uses.repository("repo", project.root, revision)
-        return
-    every = [*loaders.AGENTS, *(survey.loader for survey in surveys)]
-    patterns = {pattern for each in every for pattern in (*each.patterns, *dict(each.strays))}
-    patterns |= {sign for each in loaders.AGENTS for sign in each.signs if ".claude" not in sign}
-    patterns.add("**/archive/*.md")
-    is_covered = trees.matcher(tuple(sorted(patterns)))
-    patterns |= {
-        globs.escaped(path)
-        for path in tree.sought
-        if not is_covered(path)
-        and path.isprintable()
-        and len(os.fsencode(path)) < _LONGEST_NAME
-        and not tree.is_folder(path)
-    }
-    uses.files("repo", project.root, tree.files_read)
-    uses.listing("repo", project.root, sorted(patterns))
-    uses.never_reuse("it reads a work tree")

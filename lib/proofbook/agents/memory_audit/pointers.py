@@ -31,7 +31,7 @@ _LINE_SUFFIX = re.compile(r":\d+(-\d+)?$")
 _HTML_ANCHOR = re.compile(rb"""\b(?:id|name)=["']([^"'\n]+)|\{#([\w-]+)\}""")
 _SUBMODULE = re.compile(r"^[ \t]*path[ \t]*=[ \t]*(.*\S)", re.MULTILINE)
 _PUNCTUATION = ".,:;!?)]\"'。，：；）"
-_MOST_SPACES = 4
+_MOST_SPACES, _LONGEST_PATH = 4, 255
 
 _Row = tuple[int | None, str, str, str]
 
@@ -147,7 +147,9 @@ class _Project:
     def _meant(self, real: str, line: int, target: str) -> tuple[str, str] | None:
         """The file that a mistyped import was for, and what went wrong."""
         folder = posixpath.dirname(real)
-        words = self._lines(real)[line - 1].partition(f"@{target}")[2].split(" ", _MOST_SPACES + 1)
+        text = self._lines(real)[line - 1]
+        end = text.find(f"@{target}") + 1 + len(target)
+        words = text[end : end + _LONGEST_PATH].split(" ")
         guesses = {
             posixpath.join(
                 folder, target.rstrip(_PUNCTUATION)

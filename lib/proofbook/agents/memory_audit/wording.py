@@ -50,7 +50,7 @@ def subagent_cost(subagents: pd.DataFrame) -> str:
     return f"With its memory {who}, {row['agent']}, starts with {row['startup_tokens']:,}. "
 
 
-def loss(files: pd.DataFrame) -> str:
+def loss(files: pd.DataFrame, most_named: int = 2) -> str:
     """Without its full stop."""
     cut = files[files["lost_bytes"] > 0]
     if (files["loader"] == "bytes").any():
@@ -60,7 +60,11 @@ def loss(files: pd.DataFrame) -> str:
         return (
             f"The house rule finds {over} over the cap, by {counted(cut['lost_bytes'].sum(), 'byte')} in all"
         )
-    return listed(_losses(cut), MOST_NAMED) or "Nothing is cut"
+    by_agent = cut.groupby("loader")["lost_bytes"].sum()
+    if len(by_agent) > most_named:
+        worst = f"{TITLES[str(by_agent.idxmax())]} drops the most, {by_agent.max():,} bytes"
+        return f"Text is cut for {len(by_agent)} agents; {worst}"
+    return listed(_losses(cut)) or "Nothing is cut"
 
 
 def _losses(cut: pd.DataFrame) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
@@ -34,13 +35,11 @@ def _rule_loads(data: bytes) -> When | Never:
 def _hidden_by(data: bytes) -> Callable[[str], Never | None]:
     from pathspec import GitIgnoreSpec
 
-    # A lone backslash or `!` is no pattern, and git passes over it too.
-    lines = [
-        line
-        for line in data.decode("utf-8-sig", "replace").splitlines()
-        if not line.rstrip().endswith(("\\", "!"))
-    ]
-    spec = GitIgnoreSpec.from_lines(lines)
+    patterns = []
+    for line in data.decode("utf-8-sig", "replace").splitlines():
+        with suppress(ValueError, re.error):  # Git passes over a line that is no pattern, too.
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    spec = GitIgnoreSpec(patterns)
     return lambda path: Never(".cursorignore hides it", "by design") if spec.match_file(path) else None
 
 
