@@ -1,5 +1,7 @@
 """The figures of `memory-audit`."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -18,7 +20,7 @@ MOST_SUBAGENTS = 5
 MOST_EDGES = 60
 
 # Hatching keeps the parts apart in greyscale.
-_CUT = {"facecolor": "white", "edgecolor": RED, "hatch": "////", "linewidth": 1}
+_CUT: dict[str, Any] = {"facecolor": "white", "edgecolor": RED, "hatch": "////", "linewidth": 1}
 _PARTS = {"Instructions": BLUE, "Descriptions": SKY, "Sub-agent's memory": INK}
 _FATES = {
     "standing": (PALE, "", "Standing text"),
@@ -49,17 +51,19 @@ def startup(agents: pd.DataFrame, subagents: pd.DataFrame, files: pd.DataFrame, 
             )
             for each in fullest[fullest["loader"] == agent.loader].itertuples()
         ]
-    bars = pd.DataFrame(rows, columns=["name", *_PARTS, "cut", "tokens"])
+    bars = pd.DataFrame(rows, columns=["name", *_PARTS, "Cut", "tokens"])
     if (agents["loader"] == "bytes").any():
-        bars["cut"] = 0  # A house rule cuts nothing, so those bytes are drawn among the loaded.
+        bars["Cut"] = 0  # A house rule cuts nothing, so those bytes are drawn among the loaded.
     figure, axes = row_canvas(
         title, list(bars["name"]), 2.2 + 0.32 * len(bars), **{"sub-agent": (len(fullest), len(subagents))}
     )
     end = np.zeros(len(bars))
-    for part, style in [*((name, {"color": colour}) for name, colour in _PARTS.items()), ("cut", _CUT)]:
+    styles: dict[str, dict[str, Any]] = {name: {"color": colour} for name, colour in _PARTS.items()} | {
+        "Cut": _CUT
+    }
+    for part, style in styles.items():
         if (drawn := bars[part].to_numpy() > 0).any():
-            name = "Cut" if part == "cut" else part
-            axes.barh(bars.index[drawn], bars[part][drawn], 0.7, left=end[drawn], label=name, **style)
+            axes.barh(bars.index[drawn], bars[part][drawn], 0.7, left=end[drawn], label=part, **style)
         end += bars[part].to_numpy(float)
     remarks(axes, [counted(each, "token") for each in bars["tokens"]])
     _byte_axis(axes, "Bytes at start-up", end.max(initial=1))

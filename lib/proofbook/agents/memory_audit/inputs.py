@@ -8,16 +8,21 @@ from proofbook.base import globs, uses
 _LONGEST_NAME_BYTES = 255
 
 
-def declare(project: Project, revision: str | None, surveys: list[Survey]) -> None:
+def declare(project: Project, revision: str | None, surveys: list[Survey], is_auto: bool) -> None:
     """A work tree is recorded by the files that were read, and by every name that would have been read."""
     tree = project.tree
     if not isinstance(tree, trees.DiskTree):
         uses.repository("repo", project.root, revision)
         return
-    # An agent that is not in use comes into use with its first file.
     every = [*loaders.AGENTS, *(survey.loader for survey in surveys)]
     patterns = {pattern for each in every for pattern in (*each.patterns, *dict(each.strays))}
-    patterns |= {"**/archive/*.md"}
+    in_use = {survey.loader.name for survey in surveys}
+    patterns |= (
+        {sign for each in loaders.AGENTS if each.name not in in_use for sign in each.signs}
+        if is_auto
+        else set()
+    )
+    patterns.add("**/archive/*.md")
     is_covered = trees.matcher(tuple(sorted(filter(_can_be_listed, patterns))))
     patterns |= {
         globs.escaped(path) for path in tree.sought if not is_covered(path) and not tree.is_folder(path)

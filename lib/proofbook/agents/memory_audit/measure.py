@@ -163,7 +163,8 @@ def memory_audit(
         raise InputError(unknown("newest", newest, ["auto", "bottom", "top"]))
     tokens.check_estimate(window_tokens, bytes_per_token)
     count = _token_count(tokenizer, bytes_per_token)
-    root, example = repo, {}
+    root = repo
+    example: dict[str, Any] = {}
     if root is None:
         root, example = examples.built(uses.path("example", None, or_example="memory_audit/repository.yaml"))
     project = projects.open_project(root, revision)
@@ -204,7 +205,7 @@ def memory_audit(
         | (caps if loader == "bytes" else {}),
     )
     if repo is not None:
-        declare(project, revision, surveys)
+        declare(project, revision, surveys, loader == "auto")
     return audit
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 from pydantic import NonNegativeInt
@@ -17,13 +17,12 @@ from proofbook.base.phrases import counted, folded
 from proofbook.base.schemas import Entry, validated
 from proofbook.base.spellings import parse_date
 
-_T = TypeVar("_T")
 _PERIOD = re.compile(r"([1-9]\d{0,5}) *(?:(day|checkpoint)s?)?", re.IGNORECASE)
 
 
-def as_list(given: _T | Sequence[_T] | None) -> list[_T]:
+def as_list(given: object) -> list[Any]:
     """One value may stand where a list belongs."""
-    return list(given) if isinstance(given, list | tuple) else [] if given is None else [given]  # type: ignore[list-item]
+    return list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
 
 
 def _by_agent(files: list[MemoryFile]) -> dict[str, MemoryFile]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from proofbook.agents.loading.cuts import Rule
 from proofbook.agents.loading.parts import Catalog, Loader, Never, Place, When
@@ -35,7 +36,7 @@ def _rule_loads(data: bytes) -> When | Never:
 def _hidden_by(data: bytes) -> Callable[[str], Never | None]:
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     for line in data.decode("utf-8-sig", "replace").splitlines():
         with suppress(ValueError, re.error):  # Git passes over a line that is no pattern, too.
             patterns += GitIgnoreSpec.from_lines([line]).patterns
