@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from proofbook.rectification.cohort.cohorts import read_cohort
 from proofbook.rectification.cohort.events import DOMAINS
 from proofbook.rectification.cohort_audit import cohort_audit
 from proofbook.rectification.offset_sweep import offset_sweep

@@ -23,7 +23,7 @@ def panels(figure, columns):
 
 
 def test_the_lead_figure_gives_each_radius_a_column_beside_guessing(centre):
-    hits, error, _, choices = panels(centre.plot(), 2)
+    hits, error, choices = panels(centre.plot(), 2)
     assert [drawn(axes, "scorer") for axes in hits] == [[[[0, 1], [10, 0]]], [[[-20, 0], [0, 1], [10, 0]]]]
     assert drawn(hits[0], "lost") == [[[-20, 0]]]
     assert np.ravel(drawn(hits[0], "guessing")) == pytest.approx([0, 1 / 31, 10, 1 / 31])
@@ -81,9 +81,10 @@ def test_the_heat_map_colours_the_difference_from_guessing_and_prints_counts(cen
 
 
 def test_the_looser_measures_are_drawn_beside_their_own_chance(centre):
-    _, top_3, _ = panels(figures.looser_measures(centre.sweep, centre.reference), 2)
-    assert drawn(top_3[0], "scorer") == [[[0, 1], [10, 0]]]
-    assert np.ravel(drawn(top_3[0], "guessing")) == pytest.approx([0, 3 / 31, 10, 3 / 31])
+    _, top_3, _, width = figures.looser_measures(centre.sweep, centre.reference).axes
+    assert drawn(width, "scorer") == [[[-20, 1], [0, 1], [10, 1]]]
+    assert drawn(top_3, "scorer") == [[[0, 1], [10, 0]]]
+    assert np.ravel(drawn(top_3, "guessing")) == pytest.approx([0, 3 / 31, 10, 3 / 31])
 
 
 def test_each_control_is_drawn_beside_the_scorer(centre):

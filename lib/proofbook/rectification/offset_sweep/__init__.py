@@ -1,17 +1,9 @@
-"""The study `offset-sweep`: what happens to a scorer when the reported time is wrong."""
+"""The study `offset-sweep`: what happens to a scorer when the reported time is wrong.
 
-from proofbook.rectification.offset_sweep import checks, figures
-from proofbook.rectification.offset_sweep.inspection import Inspection, inspect_case
-from proofbook.rectification.offset_sweep.measure import OffsetSweep, offset_sweep
-from proofbook.rectification.offset_sweep.wording import LABELS, TERMS
+The public names are listed in `__init__.pyi`. They load on first use, so that a worker process, which needs
+only `outcomes.py`, starts without pandas and matplotlib.
+"""
 
-__all__ = [
-    "LABELS",
-    "TERMS",
-    "Inspection",
-    "OffsetSweep",
-    "checks",
-    "figures",
-    "inspect_case",
-    "offset_sweep",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

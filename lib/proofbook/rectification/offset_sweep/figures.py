@@ -28,6 +28,7 @@ _AXIS_WORDS = {
     "top_1_tied": "recorded minute\ntied for first",
     "coverage": "recorded minute\nin the top span",
     "mae_minutes": "mean error\n(minutes)",
+    "width_minutes": "width of the top\nspan (minutes)",
 }
 _BAND: dict[str, Any] = {"color": theme.BLUE, "alpha": 0.2, "lw": 0}
 _GUESSING: dict[str, Any] = {"color": theme.GREY, "ls": (0, (3.5, 1.5)), "lw": 1.3, "zorder": 2.5}
@@ -48,15 +49,23 @@ _MOST_MARKERS = 25
 def sensitivity(sweep: pd.DataFrame, choices: pd.DataFrame, production_radius: int, title: str) -> Figure:
     """Hits, error and the place of the first choice, each against guessing, with a column for each radius."""
     radii = _drawn_radii(sweep, production_radius)
-    # The third row is a gap that holds the label of the two above it.
     figure, grid = canvas(
-        title, 7.0, 4, len(radii), sharey="row", squeeze=False, height_ratios=[0.9, 1.3, 0.001, 0.75]
+        title, 7.0, 3, len(radii), sharey="row", squeeze=False, height_ratios=[0.9, 1.3, 0.75]
     )
-    handles = _columns(grid[:2], sweep, radii, production_radius, ("top_1", "mae_minutes"))
+    hits, errors, positions = grid
+    for row, name in ((hits, "top_1"), (errors, "mae_minutes")):
+        for axes, radius in zip(row, radii, strict=True):
+            _panel(axes, sweep[sweep["radius_minutes"] == radius], name)
+        _value_axis(row[0], name)
+    for axes, radius in zip(hits, radii, strict=True):
+        role = " (production)" if radius == production_radius and len(radii) > 1 else ""
+        axes.set_title(f"±{radius} min{role}", size=10, loc="center")
+        axes.tick_params(labelbottom=False)
+    handles = _key(sweep[sweep["radius_minutes"].isin(radii)])
     standings = sweep.assign(standing=error_standing(sweep))
     for side, style in _STANDINGS.items():
         marked = standings[standings["standing"] == side]
-        for axes, radius in zip(grid[1], radii, strict=True):
+        for axes, radius in zip(errors, radii, strict=True):
             rows = marked[marked["radius_minutes"] == radius]
             size = 5 if sweep["offset_minutes"].nunique() <= _MOST_MARKERS else 2.5
             axes.plot(
@@ -64,33 +73,34 @@ def sensitivity(sweep: pd.DataFrame, choices: pd.DataFrame, production_radius: i
             )
         if marked["radius_minutes"].isin(radii).any():
             handles.append(Line2D([], [], ls="", ms=6, label=f"error {side} than guessing", **style))
-    for axes, radius in zip(grid[3], radii, strict=True):
+    for axes, radius in zip(positions, radii, strict=True):
         _positions(axes, choices[choices["radius_minutes"] == radius])
-    grid[3, 0].set_ylabel("share of\nfirst choices")
-    _as_percent(grid[3, 0])
-    for axes in grid[2]:
-        axes.set_axis_off()
-    _label_row(grid[1], _OFFSET_AXIS)
-    _label_row(grid[3], "where in its window the first choice falls")
+    positions[0].set_ylabel("share of\nfirst choices")
+    _as_percent(positions[0])
+    _label_row(errors, _OFFSET_AXIS)
+    _label_row(positions, "where in its window the first choice falls")
     figure.align_ylabels()
-    legend_below(figure, handles, 3, title=_radii_note(sweep, radii))
+    swept = sweep["radius_minutes"].nunique()
+    note = f"{len(radii)} of the {swept} radii are drawn" if len(radii) < swept else None
+    legend_below(figure, handles, 4 if len(handles) == 4 else 3, title=note)
     return figure
 
 
 def looser_measures(sweep: pd.DataFrame, reference: pd.Series) -> Figure:
-    """`reference` is the row of `sweep` that the title quotes."""
+    """At the radius of `reference`, which is the row of `sweep` that the title quotes."""
     title = (
         f"Counting ties as hits takes the hit rate from {reference['top_1']:.1%} to {reference['top_1_tied']:.1%}, "
         f"and guessing's from {reference['top_1_chance']:.1%} to {reference['top_1_tied_chance']:.1%} "
         f"(±{reference['radius_minutes']:.0f} minutes, offset {reference['offset_minutes']:.0f})"
     )
-    production_radius = int(reference["radius_minutes"])
-    radii = _drawn_radii(sweep, production_radius)
-    figure, grid = canvas(title, 5.8, 3, len(radii), sharey="row", squeeze=False)
-    handles = _columns(grid, sweep, radii, production_radius, ("top_1_tied", "top_3", "coverage"))
+    rows = sweep[sweep["radius_minutes"] == reference["radius_minutes"]]
+    figure, grid = canvas(title, 4.8, 2, 2, sharex=True)
+    for axes, name in zip(grid.flat, ("top_1_tied", "top_3", "coverage", "width_minutes"), strict=True):
+        _panel(axes, rows, name)
+        _value_axis(axes, name)
     _label_row(grid[-1], _OFFSET_AXIS)
     figure.align_ylabels()
-    legend_below(figure, handles, 4, title=_radii_note(sweep, radii))
+    legend_below(figure, _key(rows), 4)
     return figure
 
 
@@ -101,39 +111,18 @@ def _drawn_radii(sweep: pd.DataFrame, production_radius: int) -> list[int]:
     return sorted([production_radius, *(others[each] for each in chosen)])
 
 
-def _radii_note(sweep: pd.DataFrame, radii: Sequence[int]) -> str | None:
-    swept = sweep["radius_minutes"].nunique()
-    return f"{len(radii)} of the {swept} radii are drawn" if len(radii) < swept else None
+def _panel(axes: Axes, rows: pd.DataFrame, name: str) -> None:
+    _offset_axis(axes, rows)
+    _measure(axes, rows, name, theme.BLUE, marker="o")
+    _guessing(axes, rows, name)
 
 
-def _columns(
-    grid: Any, sweep: pd.DataFrame, radii: Sequence[int], production_radius: int, names: Sequence[str]
-) -> list[Any]:
-    """Fills a row of panels for each measure, and returns what the legend must explain."""
-    for row, name in zip(grid, names, strict=True):
-        for axes, radius in zip(row, radii, strict=True):
-            rows = sweep[sweep["radius_minutes"] == radius]
-            _offset_axis(axes, rows)
-            _measure(axes, rows, name, theme.BLUE, marker="o")
-            _guessing(axes, rows, name)
-            axes.tick_params(labelbottom=name == names[-1])
-        _value_axis(row[0], name)
-    for axes, radius in zip(grid[0], radii, strict=True):
-        role = " (production)" if radius == production_radius and len(radii) > 1 else ""
-        axes.set_title(f"±{radius} min{role}", size=10, loc="center")
-    handles = [
-        Line2D(
-            [],
-            [],
-            color=theme.BLUE,
-            marker="o",
-            ms=3,
-            label=f"scorer, on {counted(sweep['n'].iloc[0], 'case')}",
-        ),
-        Patch(label="95% interval", **_BAND),
-        Line2D([], [], label="guessing", **_GUESSING),
-    ]
-    if sweep["offset_minutes"].abs().max() > min(radii):
+def _key(rows: pd.DataFrame, lines: Sequence[Line2D] = ()) -> list[Any]:
+    """What a legend must explain in panels of these rows."""
+    scorer = f"scorer, on {counted(rows['n'].iloc[0], 'case')}"
+    handles: list[Any] = [*lines] or [Line2D([], [], color=theme.BLUE, marker="o", ms=3, label=scorer)]
+    handles += [Patch(label="95% interval", **_BAND), Line2D([], [], label="guessing", **_GUESSING)]
+    if not rows["in_window"].all():
         handles.append(Patch(label="truth outside the window", **_OUTSIDE))
     return handles
 
@@ -188,22 +177,22 @@ def _guessing(axes: Axes, rows: pd.DataFrame, name: str) -> None:
 
 
 def _possible(rows: pd.DataFrame, name: str) -> pd.DataFrame:
-    return rows if name == "mae_minutes" else rows[rows["in_window"] > 0]
+    return rows if name.endswith("minutes") else rows[rows["in_window"] > 0]
 
 
 def _value_axis(axes: Axes, name: str) -> None:
     axes.set_ylabel(_AXIS_WORDS[name])
-    top = max(axes.get_ylim()[1], 0.01)
+    top = max(axes.get_ylim()[1] * 1.03, 0.01)
     axes.set_ylim(-0.04 * top, top)
-    if name == "mae_minutes":
+    if name.endswith("minutes"):
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     else:
         _as_percent(axes)
 
 
 def _as_percent(axes: Axes) -> None:
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if axes.get_ylim()[1] > 0.04 else 1))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if axes.get_ylim()[1] > 0.05 else 1))
 
 
 def _positions(axes: Axes, bins: pd.DataFrame) -> None:
@@ -224,14 +213,14 @@ def _positions(axes: Axes, bins: pd.DataFrame) -> None:
 
 def _label_row(row: Sequence[Axes], text: str) -> None:
     """One label, centred under a row of panels."""
-    row[0].set_xlabel(" ")  # Keeps the room for it.
+    row[0].set_xlabel(" \n ", linespacing=0.5)  # Keeps the room for it, and a gap below.
     first, last = row[0], row[-1]
     first.annotate(
         text,
-        (0.5, 0),
+        (0.5, 1),
         xycoords=(lambda _: Bbox.union([first.bbox, last.bbox]), first.xaxis.label),
         ha="center",
-        va="bottom",
+        va="top",
         annotation_clip=False,
     ).set_in_layout(False)
 
@@ -258,7 +247,7 @@ def heat_map(sweep: pd.DataFrame) -> Figure:
             f"guessing gives {best.top_1_chance * cases:,.1f} (±{best.radius_minutes} minutes, offset "
             f"{_signed(best.offset_minutes)})"
         )
-    figure, axes = canvas(title, 2.2 + 0.2 * min(len(excess), 21))
+    figure, axes = canvas(title, 2.2 + 0.2 * np.clip(len(excess), 6, 21))
     # The scale spans at least five standard errors of guessing, so that luck alone stays pale.
     rate = sweep["top_1_chance"].max()
     limit = max(np.abs(excess.fillna(0)).max(axis=None), 500 * (rate * (1 - rate) / cases) ** 0.5, 0.1)
@@ -317,10 +306,7 @@ def beside_controls(controls: pd.DataFrame, against_controls: pd.DataFrame) -> F
         _guessing(axes, own, name)
         _value_axis(axes, name)
         axes.set_xlabel(_OFFSET_AXIS)
-    handles = [*lines, Line2D([], [], label="guessing", **_GUESSING), Patch(label="95% interval", **_BAND)]
-    if own["in_window"].min() == 0:
-        handles.append(Patch(label="truth outside the window", **_OUTSIDE))
-    legend_below(figure, handles, 4)
+    legend_below(figure, _key(own, lines), 4)
     return figure
 
 

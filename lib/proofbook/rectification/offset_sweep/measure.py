@@ -24,6 +24,9 @@ from proofbook.rectification.seal.looks import prepare
 
 MAX_TRIALS = 6_000_000
 
+# A figure's footer has room for only so much.
+_FIRST_IN_SCOPE = ("scorer", "ayanamsa", "node", "production_radius", "step_minutes", "cohort")
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class OffsetSweep(Result):
@@ -215,6 +218,8 @@ def offset_sweep(
     # A control's errors can give a birth minute away, so it gets no row for any case.
     trials = tables.by_trial(plan, outcomes.scorer, [] if model.is_control else people.ids)
     interval_rule = "the scorer's" if outcomes.scorer["own_interval"].any() else "built in"
+    scope = subject.scope | windows | thinning.settings | {"interval_rule": interval_rule}
+    leading = {name: scope[name] for name in _FIRST_IN_SCOPE}
     return OffsetSweep(
         sweep=sweep,
         cases=tables.by_case(trials, plan.reference_cell, events.counts, outcomes.test.effects),
@@ -233,7 +238,7 @@ def offset_sweep(
         cohort=people,
         scorer=model,
         description=f"{subject.description} {thinning.description(events)}".strip(),
-        scope=subject.scope | windows | thinning.settings | {"interval_rule": interval_rule},
+        scope=leading | scope,
     )
 
 
