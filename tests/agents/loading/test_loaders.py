@@ -228,7 +228,7 @@ def test_imports_that_multiply_are_refused(monkeypatch):
 
 def test_cursor_reads_front_matter_line_by_line():
     rules = {
-        "always.mdc": "---\nglobs: *.py\nalwaysApply: true\n---\nabc",
+        "always.mdc": "---\nglobs: *.py\nalwaysApply: true # ours\n---\nabc",
         "quoted.mdc": '---\ndescription: x\nalwaysApply: "true"\n---\nabc',
         "bare.mdc": "abc",
         "plain.md": "---\nalwaysApply: true\n---\nabc",

@@ -13,7 +13,7 @@ from proofbook.agents.loading.trees import Tree
 
 _FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?\s*+---(.*?)\n---\s*", re.DOTALL)
 # Cursor reads front matter line by line, not as YAML, so a quoted "true" is not true.
-_ALWAYS = re.compile(rb"^[ \t]*alwaysApply[ \t]*:[ \t]*(\S*)[ \t\r]*$", re.MULTILINE)
+_ALWAYS = re.compile(rb"^[ \t]*alwaysApply[ \t]*:[ \t]*(\S*)(?:[ \t]+#.*|[ \t\r]*)$", re.MULTILINE)
 
 
 def _front_matter(data: bytes) -> list[range]:
