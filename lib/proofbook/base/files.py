@@ -147,12 +147,3 @@ def _text_loader() -> Any:
 def field_name(text: str) -> str:
     """'Birth Date' and 'birth-date' are both `birth_date`."""
     return re.sub(r"[\s_-]+", "_", text.strip().casefold())
-
-
-def __getattr__(name: str) -> Any:
-    """The names that have moved to `tables`, until every import follows."""
-    if name.startswith("__"):
-        raise AttributeError(name)
-    from proofbook.base import tables
-
-    return getattr(tables, name)

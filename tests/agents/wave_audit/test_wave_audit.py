@@ -71,7 +71,7 @@ def test_a_sound_wave_is_verified_twice_over_from_inside_the_repository(run, mon
 def test_the_example_names_its_two_faults(analyse):
     study = analyse("wave-audit")
     assert study.headline == (
-        "The wave wave-7 fails 2 checks. notes-on-refunds.md changed outside the wave and "
+        "wave-7 fails 2 checks. notes-on-refunds.md changed outside the wave and "
         "1 of 4 sub files is not harvested."
     )
     assert study.scopes["level"] == "written"

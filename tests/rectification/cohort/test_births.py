@@ -171,7 +171,7 @@ def test_a_domain_is_accepted_when_the_scorer_declares_it():
     rows = pd.DataFrame([NEW_YORK | {"event_domain": "Bereavement Parent"}, NEW_YORK | {"case_id": "y"}])
     declared = read_cohort(rows, domains=["bereavement_parent"])
     assert declared.events.domain_names[declared.events.domain[0]] == "bereavement_parent"
-    assert read_cohort(rows, domains=None).with_domains(["other"], skip_invalid=True).ids == ["y"]
+    assert read_cohort(rows, domains=["other"], skip_invalid=True).ids == ["y"]
     assert read_cohort(rows.replace("Bereavement Parent", "other"), domains=None).digest != declared.digest
     with pytest.raises(InputError, match="a scorer may declare others"):
         read_cohort(rows)

@@ -10,9 +10,10 @@ import pandas as pd
 from proofbook.agents.round_comparison.kinds import OUTCOMES
 from proofbook.agents.traces.unknowns import UNKNOWN
 from proofbook.base.errors import InputError, unknown
-from proofbook.base.files import TableLike, field_name, read_table
+from proofbook.base.files import field_name
 from proofbook.base.phrases import folded, shortened
 from proofbook.base.spellings import parse_number
+from proofbook.base.tables import TableLike, read_table
 
 MAX_RUNS = 500_000
 

@@ -16,8 +16,8 @@ from proofbook.agents.round_comparison.run_table import MAX_RUNS, name_of, read_
 from proofbook.base import uses
 from proofbook.base.digests import files_under
 from proofbook.base.errors import InputError
-from proofbook.base.files import NamedFrame, TableLike
 from proofbook.base.phrases import listed, shortened, shown
+from proofbook.base.tables import NamedFrame, TableLike
 
 Runs: TypeAlias = TableLike | Sequence[TableLike]
 

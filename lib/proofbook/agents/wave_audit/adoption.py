@@ -42,7 +42,7 @@ def finding(wave: Wave, checks: Mapping[str, Check]) -> str:
     if undecided:
         causes.append(f"leaves {counted(len(undecided), 'check')} open")
     outcome = " and ".join(causes) or f"passes {counted(len(_named(checks, 'pass')), 'check')}"
-    return f"The wave {wave.name} {outcome}" if wave.is_named else f"The set-up for waves {outcome}"
+    return f"{wave.name if wave.is_named else 'The set-up for waves'} {outcome}"
 
 
 def report(

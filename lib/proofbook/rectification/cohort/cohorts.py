@@ -41,7 +41,6 @@ class Cohort:
     unused_columns: tuple[str, ...] = ()
     # Why births or events are not what they were when seals had format 1. Empty when all are.
     moved_since_format_1: tuple[str, ...] = ()
-    options: dict[str, Any] = field(default_factory=dict)  # for reading it again
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -53,10 +52,6 @@ class Cohort:
     def path(self) -> Path | None:
         """None for a DataFrame."""
         return self.source if isinstance(self.source, Path) else None
-
-    @property
-    def scope(self) -> dict[str, str]:
-        return {"time zones": zones.DATA_VERSION}
 
     @cached_property
     def ids(self) -> list[str]:
@@ -109,18 +104,6 @@ class Cohort:
         if self.unused_columns:
             parts.append(f"Columns that were not used: {listed(self.unused_columns, 30)}.")
         return " ".join([*parts, f"Named time zones follow {zones.DATA_VERSION}."])
-
-    def with_domains(self, domains: Collection[str], *, skip_invalid: bool = False) -> "Cohort":
-        """For a cohort read with `domains=None`: the cohort as it would have been read with these."""
-        if set(self.events.domain_names) <= set(_with_usual(domains)):
-            return self
-        return read_cohort(
-            self.source,
-            skip_invalid=skip_invalid,
-            benchmark_id=self.benchmark_id,
-            domains=domains,
-            **self.options,
-        )
 
     def shuffled_events(self, events: Events, donors: Indices, to: Indices) -> Events:
         """The donors' events, moved to the same ages in the lives of the cases `to`. Own events stay put."""
@@ -191,7 +174,6 @@ def read_cohort(
         manifest=manifest,
         unused_columns=unused,
         moved_since_format_1=tuple(sorted(reader.moved)),
-        options={"need_events": need_events, "format_1_seal": format_1_seal},
     )
 
 

@@ -69,7 +69,7 @@ def distinct(sharing_a_birth: list[str]) -> Check:
 
 def candidates(is_enough: bool, found: int, shown: int) -> Check:
     detail = f"The pool holds {counted(found, 'unseen AA candidate')}, with {shown:,} listed."
-    return Check("pass" if is_enough else "open", detail, cause="the pool is too small")
+    return Check("pass" if is_enough else "open", detail, cause="the pool offers too few candidates")
 
 
 def _all(holds: pd.Series, what: str, cause: str) -> Check:

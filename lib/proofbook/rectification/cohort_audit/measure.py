@@ -57,26 +57,22 @@ class CohortAudit(Result):
 
     @property
     def summary(self) -> str:
-        """What the lead figure shows, without a full stop."""
+        """The finding without its full stop, as a title."""
         if len(self.cases):
             total = counted(len(self.cases), "valid case")
             return f"Protocol {self.protocol.name} is met by {self.cases['meets'].sum():,} of the cohort's {total}"
-        return self._pool_summary if self.pool_size else "Nothing was given to audit"
+        if self.pool_size:
+            return f"The pool holds {counted(self.unseen_candidates, 'unseen AA candidate')}"
+        return "Nothing was given to audit"
 
     @property
     def finding(self) -> str:
-        if len(self.cases) and self.pool_size:
-            return f"{self.summary}. {self._pool_summary}."
         return f"{self.summary}."
 
     @property
     def rounding_sentences(self) -> list[str]:
         """One for the cohort and one for the pool, where each is large enough to be shown."""
         return [rounding.sentence(*row[:4]) for row in self.rounding_error.itertuples(index=False)]
-
-    @property
-    def _pool_summary(self) -> str:
-        return f"The pool holds {counted(self.unseen_candidates, 'unseen AA candidate')}"
 
     def plot(self) -> Figure:
         if len(self.cases):
