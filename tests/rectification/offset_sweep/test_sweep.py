@@ -12,6 +12,7 @@ from proofbook.rectification.cohort.windows import window_minutes
 from proofbook.rectification.offset_sweep import choices
 from proofbook.rectification.offset_sweep.plan import Plan
 from proofbook.rectification.scoring import chance, trials
+from proofbook.rectification.scoring.controls import roundness
 from proofbook.rectification.scoring.scorers import built_in
 from support import saved_text, write_files
 
@@ -46,6 +47,16 @@ def test_every_trial_is_what_its_window_gives_alone_with_every_tie_broken(step):
         alone = trials.measure(order, minutes[:, None])
         for name in ("rank", *trials.MEASURES):
             assert found[name].fillna(0).tolist() == alone[name].tolist()
+
+
+def test_a_controls_hits_are_what_its_window_gives_with_every_tie_broken():
+    result = swept(cohort_rows(200, events=1), "round", **ONE_CELL, shuffles=0)
+    minutes, ids = window_minutes(0, 15), result.cohort.ids
+    windows = result.cohort.births.at(minutes)
+    order = trials.Order.of(roundness(windows, 0), trials.tie_breaks("proofbook", ids, windows))
+    alone = trials.measure(order, minutes[:, None])
+    for name in trials.MEASURES:
+        assert result.reference[name] == pytest.approx(alone[name].mean())
 
 
 def test_centre_is_perfect_at_offset_zero_and_keeps_no_case():
