@@ -11,15 +11,8 @@ from proofbook.agents.corpus.counting import is_shaped
 from proofbook.agents.corpus.verdicts import distinct_codes
 from proofbook.base import uses
 from proofbook.base.errors import InputError
-from proofbook.base.files import (
-    FENCE,
-    MAX_TITLE_ROWS,
-    SEPARATORS,
-    TableLike,
-    field_name,
-    read_table,
-    read_text,
-)
+from proofbook.base.files import field_name, read_text
+from proofbook.base.tables import FENCE, MAX_TITLE_ROWS, SEPARATORS, TableLike, read_table
 
 Codes: TypeAlias = str | Path | Iterable[str] | pd.DataFrame
 
