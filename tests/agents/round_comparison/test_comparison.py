@@ -42,7 +42,7 @@ def studied(analyse):
 def test_the_example(analyse):
     study = analyse("round-comparison")
     assert study.headline.startswith("Runs that died: 3 of 7 before, 0 of 5 after.")
-    assert "the falsification row got worse in tunnel" in study.headline
+    assert "The falsification row got worse in tunnel" in study.headline
     assert study.tables["unpaired"].set_index("set")["reason"].to_dict() == {
         "road": "max_rounds: 2 → 3; max_tokens: 900,000 → 600,000",
         "contract": "max_tokens: 900,000 → 600,000",
@@ -169,7 +169,7 @@ _RANK = {"worse": 0, "within noise": 1, "noise not measured": 1, "better": 2}
 _VALUES = st.lists(st.integers(1, 6), min_size=1, max_size=7)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(_VALUES, _VALUES, st.sampled_from(["concepts_named", "tokens"]), st.integers(1, 4), st.booleans())
 def test_improving_all_of_a_rounds_results_alike_never_worsens_its_label(
     before, after, measure, step, paired

@@ -52,7 +52,7 @@ def test_a_sample_that_met_a_limit_or_an_error_died():
     assert (states["greedy"], states["dies"], states["right"]) == ("token_cap", "error", "finished")
     assert result.finding.startswith("Runs that died: 4 of 10 before, 4 of 10 after.")
     assert set(result.unpaired["set"]) == {"dies"}
-    assert "token_limit: 1,000" in result.rounds.loc[0, "settings"]
+    assert "token_limit: 1,000" in result.rounds.loc[0, "limits"]
 
 
 def test_a_filtered_answer_is_no_answer():
@@ -78,6 +78,19 @@ def test_tasks_that_one_round_lacks_or_that_changed_are_listed(analyse):
     }
     assert "3 of 5 tasks could not be paired" in study.headline
     assert study.statuses["comparable"] == "open"
+
+
+def test_a_higher_token_limit_does_not_pass_for_a_fix(analyse):
+    old, new = inspect_log(), inspect_log()
+    for log in (old, new):
+        log["samples"] = [each for each in log["samples"] if each["id"] in ("right", "mixed")]
+    assert analyse("round-comparison", runs=saved(old=old, new=new)).statuses["comparable"] == "pass"
+    new["eval"]["config"]["token_limit"] = 9000
+    check = analyse("round-comparison", runs=saved(old=old, new=new)).checks["comparable"]
+    assert (check.status, check.detail) == (
+        "open",
+        "The limits differ: token_limit: 1,000 → token_limit: 9,000.",
+    )
 
 
 def test_shuffled_choices_are_the_same_task():

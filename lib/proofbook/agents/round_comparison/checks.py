@@ -18,24 +18,33 @@ def cost_verified(runs: pd.DataFrame, unverified: pd.DataFrame, is_expected: boo
 
 
 def comparable(
-    pairs: pd.DataFrame, unpaired: pd.DataFrame, without_set: pd.DataFrame, is_assumed: bool, noun: str
+    pairs: pd.DataFrame,
+    unpaired: pd.DataFrame,
+    without_set: pd.DataFrame,
+    limits: list[str],
+    is_assumed: bool,
+    noun: str,
 ) -> Check:
-    """`is_assumed` says that the runs should have parameters, and have none."""
+    """`limits` are the distinct ones of the two rounds. `is_assumed` says that no parameters were recorded."""
     causes = []
     if len(unpaired):
         apart = [f"{shortened(row.set, 40)} ({shortened(row.reason, 80)})" for row in unpaired.itertuples()]
         causes.append(f"Not comparable: {listed(apart, 3)}.")
     if len(without_set):
         causes.append(f"No {noun} is recorded for {counted(len(without_set), 'run')}.")
+    if len(limits) > 1:
+        causes.append(f"The limits differ: {' → '.join(each or 'none' for each in limits)}.")
     if is_assumed:
         causes.append("No parameters are recorded, so they are only assumed to be identical.")
     if not causes:
         return Check(
-            "pass", f"Both rounds ran the same {counted(len(pairs), noun)}, with no recorded difference."
+            "pass",
+            f"Both rounds ran the same {counted(len(pairs), noun)}, and no recorded parameter differs.",
         )
     left_out = unpaired["set"].nunique()
-    cause = f"{left_out:,} of {counted(len(pairs), noun)} could not be paired" if left_out else ""
-    return Check("open", " ".join(causes), cause=cause)
+    clauses = [f"{left_out:,} of {counted(len(pairs), noun)} could not be paired"] if left_out else []
+    clauses += ["the rounds ran under other limits"] if len(limits) > 1 else []
+    return Check("open", " ".join(causes), cause=", and ".join(clauses))
 
 
 def gain_shown(tests: pd.DataFrame, gains: pd.DataFrame, p: float) -> Check:
@@ -66,7 +75,8 @@ def no_regression(
     if len(planted):
         doubts.append(f"the falsification row, reached less often in {wording.sets(planted['set'])}")
     if doubts:
-        return Check("open", f"A loss beyond the tolerance is neither shown nor ruled out: {listed(doubts)}.")
+        detail = f"A loss beyond the tolerance is neither shown nor ruled out: {listed(doubts)}."
+        return Check("open", detail, cause="a regression is not ruled out")
     if held["level"].eq("runs").all():
         return Check("n/a", "No measure could be compared.")
     names = listed(name.replace("_", " ") for name in held["measure"].unique())
@@ -82,7 +92,9 @@ def _doubt(tests: pd.DataFrame) -> str:
     return f"{name} (up to {shown(-float(row['worst_case']))}, against {shown(float(row['tolerance']))})"
 
 
-def falsification_rejected(later: pd.DataFrame, validated: pd.DataFrame, unreached: pd.DataFrame) -> Check:
+def falsification_rejected(
+    later: pd.DataFrame, validated: pd.DataFrame, unreached: pd.DataFrame, by_set: pd.DataFrame
+) -> Check:
     """`later` is empty when no row was planted."""
     if later.empty:
         return Check("n/a", "No run has a verdict on a falsification row.")
@@ -95,5 +107,8 @@ def falsification_rejected(later: pd.DataFrame, validated: pd.DataFrame, unreach
     names = dict.fromkeys(falsification.verdicts(others) + " in " + places)
     if validated.empty:
         return Check("open", f"{detail}; {listed(names, 3)}.")
-    cause = f"the later round accepted a row that it must reject in {counted(len(validated), 'run')}"
+    # `no_regression` names the sets in which it got worse.
+    untold = validated["label"].fillna("no set").drop_duplicates()
+    untold = untold[~untold.isin(by_set.loc[by_set["observed"] == "worse", "set"])]
+    cause = f"the falsification row was validated in {wording.sets(untold)}" if len(untold) else ""
     return Check("fail", f"{detail}; {listed(names, 3)}.", cause=cause)

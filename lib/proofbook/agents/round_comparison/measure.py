@@ -226,7 +226,7 @@ def round_comparison(
         intervals=tests,
         failures=tables.failures(tests),
         falsification=falsification.by_set(tidy),
-        rounds=rounds.assign(settings=[source.settings.get(name, "") for name in names]),
+        rounds=rounds.join(pd.DataFrame([source.settings.get(name, {}) for name in names])),
         pairs=pairs,
         tasks=tasks,
         tidy=tidy,

@@ -1,6 +1,6 @@
 """Turns whatever was given as `runs` into one frame: a table, recorded runs, or evaluation logs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -24,12 +24,12 @@ Runs: TypeAlias = TableLike | Sequence[TableLike]
 
 @dataclass(frozen=True)
 class Source:
-    """`settings` holds, by round, what its logs say of how it was run."""
+    """`settings` holds, by round, what its logs say of how it was run and of its `limits`."""
 
     runs: pd.DataFrame
     judged_by: str
     in_order: bool = False
-    settings: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, dict[str, str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
@@ -137,9 +137,16 @@ def _from_logs(rounds: dict[str, list[Log]], in_order: bool, notes: list[str]) -
     if unread := sorted({name for log in every_log for name in log.unread}):
         notes.append(f"Some values of {listed(unread)} are not numbers, and count as unknown.")
     settings = {
-        name: listed(dict.fromkeys(shortened(shown(log.settings), 200) for log in logs), 3)
+        name: {
+            "settings": _in_words(log.settings for log in logs),
+            "limits": _in_words(log.limits for log in logs),
+        }
         for name, logs in rounds.items()
     }
     return Source(
         run_frame(rows, "runs"), listed(sorted({log.tool for log in every_log})), in_order, settings, notes
     )
+
+
+def _in_words(settings: Iterable[dict[str, Any]]) -> str:
+    return listed(sorted({shortened(shown(dict(sorted(each.items()))), 200) for each in settings}), 3)

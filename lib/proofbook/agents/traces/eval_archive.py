@@ -21,9 +21,9 @@ MAX_MEMBER_BYTES = 200_000_000
 
 # An evaluation that was killed has only the second.
 _HEADERS = ("header.json", "_journal/start.json")
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
-# Small steps bound what a member can unpack to before its stated size cuts it off.
-_STEP_BYTES = 4096
+# By method. A member that lies about its size unpacks by one step before it is cut off, and a step of
+# Zstandard counts packed bytes.
+_STEP_BYTES = {zipfile.ZIP_STORED: 2**20, zipfile.ZIP_DEFLATED: 2**20, zipfile.ZIP_ZSTANDARD: 2**12}
 
 
 def header(path: Path) -> bytes:
@@ -54,7 +54,7 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
                     f"{path}: unpacks to {sum(sizes):,} bytes, over the limit of {MAX_UNPACKED_BYTES:,} in all "
                     f"or {MAX_MEMBER_BYTES:,} for one file in it; split the evaluation"
                 )
-            if any(member.compress_type not in _METHODS or member.flag_bits & 1 for member in members):
+            if any(member.compress_type not in _STEP_BYTES or member.flag_bits & 1 for member in members):
                 raise InputError(f"{path}: encrypted, or packed in a way that Inspect does not use")
             yield archive
     except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError) as error:
@@ -62,5 +62,6 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
 
 
 def _unpacked(archive: zipfile.ZipFile, name: str) -> bytes:
+    step = _STEP_BYTES[archive.getinfo(name).compress_type]
     with archive.open(name) as member:
-        return b"".join(iter(partial(member.read, _STEP_BYTES), b""))
+        return b"".join(iter(partial(member.read, step), b""))

@@ -52,7 +52,7 @@ class _Sample(Struct):
 def read(about: Json, samples: Iterable[Json], source: Path) -> Log:
     evaluation = read_as(_Evaluation, about, source)
     limits = {name: each for name, each in evaluation.config.items() if name.endswith("_limit")}
-    log = Log("Inspect", evaluation.task, {"model": evaluation.model} | limits)
+    log = Log("Inspect", evaluation.task, {"model": evaluation.model}, limits)
     for data in map(bytes, samples):
         sample, trace = read_as(_Sample, data, source), sample_trace(data, source)
         values = dict(_values(sample))

@@ -28,6 +28,7 @@ class Log:
     tool: str
     benchmark: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
+    limits: dict[str, Any] = field(default_factory=dict)
     rows: list[dict[str, Any]] = field(default_factory=list)
     name: str = ""
     unread: set[str] = field(default_factory=set)  # the scores that are no numbers
