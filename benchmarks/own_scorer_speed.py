@@ -15,6 +15,8 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
+import numpy as np
+
 SLOW = """
 def score(request):
     sum(each % 7 for each in range(2_000_000))
@@ -33,25 +35,30 @@ vars(score).update(vars(real))
 """
 
 
-def through_proofbook(cohort: str, scorer: str, jobs: int | None, cache: Path) -> float:
+def clocks() -> np.ndarray:
+    """Wall time, and this process's processor time, which a busy machine disturbs less."""
+    return np.array([time.perf_counter(), time.process_time()])
+
+
+def through_proofbook(cohort: str, scorer: str, jobs: int | None, cache: Path) -> np.ndarray:
     os.environ["PROOFBOOK_CACHE"] = str(cache)
     from proofbook import sealed_holdout
 
-    start = time.perf_counter()
+    start = clocks()
     sealed_holdout(cohort, scorer, jobs=jobs)
-    return time.perf_counter() - start
+    return clocks() - start
 
 
-def alone(file: str, function: str, requests: list) -> float:
-    start = time.perf_counter()
+def alone(file: str, function: str, requests: list) -> np.ndarray:
+    start = clocks()
     sys.path.insert(0, str(Path(file).parent))
     score = runpy.run_path(file)[function]
     for request in requests:
         score(request)
-    return time.perf_counter() - start
+    return clocks() - start
 
 
-def in_a_fresh_process(work, *arguments) -> float:
+def in_a_fresh_process(work, *arguments) -> np.ndarray:
     """So that the scorer alone runs with no audit hook, and each run imports it."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(work, *arguments).result()
@@ -81,7 +88,7 @@ def main(folder: Path) -> None:
     text = RECORDER.format(folder=str(real.parent), file=str(real), function=function, log=str(log))
     (folder / "recorder.py").write_text(text, encoding="utf-8")
 
-    def run(jobs: int | None, cache: str) -> tuple[float, list]:
+    def run(jobs: int | None, cache: str) -> tuple[np.ndarray, list]:
         scorer = f"{folder / 'recorder.py'}:score"
         return in_a_fresh_process(through_proofbook, cohort, scorer, jobs, folder / cache), taken_from(log)
 
@@ -89,10 +96,13 @@ def main(folder: Path) -> None:
     own = in_a_fresh_process(alone, str(real), function, asked)
     every, _ = run(None, "every")
     again, asked_again = run(None, "every")
-    print(f"scorer alone  {own:6.1f} s for {len(asked)} calls")
-    print(f"one process   {one:6.1f} s, {one / own - 1:+.1%}")
-    print(f"{os.cpu_count()} cores       {every:6.1f} s, {one / every:.2f} times one")
-    print(f"a repeat      {again:6.1f} s, {len(asked_again)} calls, 1 in {len(asked) / len(asked_again):.0f}")
+    added = one / own - 1
+    print(f"scorer alone  {own[0]:6.1f} s for {len(asked)} calls")
+    print(f"one process   {one[0]:6.1f} s, {added[0]:+.1%}; in processor time, {added[1]:+.1%}")
+    print(f"{os.cpu_count()} cores       {every[0]:6.1f} s, {one[0] / every[0]:.2f} times one")
+    print(
+        f"a repeat      {again[0]:6.1f} s, {len(asked_again)} calls, 1 in {len(asked) / len(asked_again):.0f}"
+    )
 
 
 if __name__ == "__main__":

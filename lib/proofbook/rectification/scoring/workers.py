@@ -57,7 +57,9 @@ class Workers:
         def feed() -> None:
             try:
                 if jobs is None and not self._pool:
-                    if is_over.wait(PATIENCE_SECONDS):
+                    if is_over.wait(
+                        0 if scorer.seconds_a_call * total > PATIENCE_SECONDS else PATIENCE_SECONDS
+                    ):
                         return
                     self._call(scorer, count, _warm_up, work)
                 while taken := take():
