@@ -16,7 +16,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 lab: .venv/installed
-	$(BIN)/jupyter lab
+	$(BIN)/proofbook lab
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

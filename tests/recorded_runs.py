@@ -8,15 +8,17 @@ import pandas as pd
 import proofbook as pb
 from proofbook.base import uses
 from proofbook.runs.executors import Outcome
-from proofbook.runs.runner import Job
+from proofbook.runs.jobs import Job
 from proofbook.study.notebook import read_notebook
+from proofbook.study.parameters import declared_in
 from support import write_notebook
 
 
 def record(*steps, name="quiz", **parameters):
     """Each step is called with the study. The run goes to `outputs`."""
     with mock.patch.object(uses, "listener"), mock.patch("proofbook.study.findings.display"):
-        study = pb.Study(name, {"In": [_defaults(parameters), ""], **parameters})
+        study = pb.Study(name, {})
+        uses.listener.declared, uses.listener.given = declared_in(_defaults(parameters)), parameters
         for step in steps:
             step(study)
         return study.finish("It ran.")

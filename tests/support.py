@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -9,9 +10,11 @@ from pathlib import Path
 from unittest import mock
 
 import psutil
+from click.testing import CliRunner
 
 import proofbook
 from proofbook.base import findings as verdicts
+from proofbook.cli import app
 from proofbook.study.findings import Findings
 from proofbook.study.notebook import find_notebook
 from proofbook.study.parameters import effective
@@ -147,3 +150,12 @@ def findings(folder):
     """The files that must be byte-identical for the same inputs."""
     files = [Path(folder, "results.json"), *Path(folder).glob("tables/*")]
     return {path.name: path.read_bytes() for path in files}
+
+
+def repeated(run):
+    """Follows a run's repeat command, in this process."""
+    words = shlex.split(os.path.expandvars(run.stamp.command))
+    assert words[0] == "proofbook"
+    return proofbook.load_run(
+        CliRunner().invoke(app, words[1:], catch_exceptions=False).stdout.splitlines()[-1]
+    )

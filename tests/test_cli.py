@@ -47,7 +47,7 @@ def test_bad_usage_exits_1_with_one_line(cli, arguments, message):
 
 
 def test_light_commands_import_neither_pandas_nor_matplotlib():
-    folder = pb.run(write_study()).folder
+    folder = pb.run(write_study("mine.ipynb", "study.metric('n', n)")).folder
     for arguments in (
         ["--help"],
         ["list", "headroom"],

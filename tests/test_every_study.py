@@ -12,7 +12,7 @@ import proofbook as pb
 from proofbook.evidence.repro_layers.gate import gate_file
 from proofbook.runs.catalogue import copy_out
 from proofbook.runs.verify import verify_run
-from proofbook.study.parameters import given_in
+from proofbook.study.given import given_in
 from support import PROJECT, findings, saved_text
 
 NOTEBOOKS = sorted((PROJECT / "notebooks").glob("*.ipynb"))

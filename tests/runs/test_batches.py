@@ -29,8 +29,8 @@ def batch(*runs, name="batch.yaml"):
     return name
 
 
-def grid(*values, name="batch.yaml"):
-    return batch({"study": "mine.ipynb", "grid": {"n": values}}, name=name)
+def grid(*values, name="batch.yaml", **entry):
+    return batch({"study": "mine.ipynb", "grid": {"n": values}, **entry}, name=name)
 
 
 def summary():
@@ -113,15 +113,32 @@ def test_a_run_in_a_batch_is_the_run_alone_whatever_ran_before_it():
 class TestReuse:
     @pytest.fixture(autouse=True)
     def _finished_batch(self):
-        write_files(".", {"data/a.txt": "1", "helper.py": "K = 1"})
-        write_study("mine.ipynb", "import helper; study.input('data', 'data')")
-        assert reused(grid(1)) == [False]
+        write_files(".", {"data/a.txt": "1", "helper.py": "K = 1", "read.txt": ""})
+        write_study(
+            "mine.ipynb",
+            "import helper, os; study.input('data', 'data'); os.getenv('MODE'); open('read.txt')",
+        )
+        assert reused(grid(1, reuse=True)) == [False]
 
     def test_only_new_runs_are_made(self):
-        assert reused(grid(1, 2)) == [True, False]
+        assert reused(grid(1, 2, reuse=True)) == [True, False]
+
+    def test_without_being_asked_it_runs_again(self):
+        assert reused(grid(1)) == [False]
+
+    def test_a_changed_variable_stops_it(self, monkeypatch):
+        monkeypatch.setenv("MODE", "other")
+        assert reused() == [False]
 
     @pytest.mark.parametrize(
-        "change", [{"data/a.txt": "2"}, {"data/new.txt": ""}, {"data/a.txt": None}, {"helper.py": "K = 22"}]
+        "change",
+        [
+            {"data/a.txt": "2"},
+            {"data/new.txt": ""},
+            {"data/a.txt": None},
+            {"helper.py": "K = 22"},
+            {"read.txt": "new"},
+        ],
     )
     def test_a_changed_input_or_module_stops_it(self, change):
         write_files(".", change)
@@ -145,7 +162,24 @@ class TestReuse:
 
 def test_a_run_that_depends_on_more_than_it_records_is_never_reused():
     write_study("mine.ipynb", "study.never_reuse('it reads the clock')")
-    assert reused(grid(1)) == reused() == [False]
+    assert reused(grid(1, reuse=True)) == reused() == [False]
+
+
+def test_a_shipped_study_is_reused_unless_the_entry_says_otherwise():
+    assert reused(batch({"study": "repro-layers"})) + reused() == [False, True]
+    assert reused(batch({"study": "repro-layers", "reuse": False})) == [False]
+
+
+def test_a_run_that_hangs_is_ended_and_the_batch_goes_on(capsys):
+    write_study("mine.ipynb", HELD)
+    write_files(".", {"hold": ""})
+    pb.run("mine.ipynb")
+    hung, after = pb.run_batch(
+        batch({"study": "mine.ipynb", "params": {"n": 2}, "timeout": 4}, {"study": "mine.ipynb"}), jobs=1
+    ).outcomes
+    assert "its time ran out in cell 4" in hung.error and after.run.headline == "n is 1"
+    assert "Running 1 of 2: mine n=2" in capsys.readouterr().err
+    wait_until(lambda: has_ended(held_kernel()), 20)
 
 
 def test_someones_own_index_page_is_not_overwritten():
@@ -166,15 +200,18 @@ def test_a_stopped_batch_leaves_no_kernel_and_no_half_run_and_resumes(stop):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     kernel = held_kernel()
+    if stop == "SIGTERM":
+        wait_until(lambda: Path("outputs/summary.csv").exists() and "n is 1" in summary()[0]["headline"])
     family = [each.pid for each in process.children(recursive=True)]
     assert kernel in family
     process.send_signal(getattr(signal, stop))
     assert process.wait(60) != 0
     wait_until(lambda: all(map(has_ended, family)), 20)
-    (finished,) = Path("outputs/mine").iterdir()
+    (finished,) = (each for each in Path("outputs/mine").iterdir() if each.is_dir())
     assert verify_run(finished)[0] == 0
     Path("hold").unlink()
     assert reused() == [True, False, False]
+    assert stop != "SIGTERM" or reused() == [False] * 3
 
 
 def test_two_batches_into_one_folder_lose_nothing():
@@ -219,7 +256,7 @@ def test_a_cluster_gives_the_same_results_and_survives_a_killed_worker(cluster):
     address, workers = cluster
     write_study("mine.ipynb", HELD, "import pandas; study.table('t', pandas.DataFrame({'third': [n / 3]}))")
     write_files(".", {"hold": ""})
-    process = subprocess.Popen([*COMMAND, "batch", grid(1, 2, 3, 4), "--scheduler", address])
+    process = subprocess.Popen([*COMMAND, "batch", grid(1, 2, 3, 4, reuse=True), "--scheduler", address])
     kernel = held_kernel()
     (victim,) = (each for each in workers if kernel in [child.pid for child in each.children(recursive=True)])
     victim.kill()

@@ -50,7 +50,7 @@ def test_a_failed_run_leaves_the_last_good_one_and_keeps_its_notebook_apart(cli)
     assert not Path("kept.failed.ipynb").exists()
 
 
-@pytest.mark.parametrize("name", ["notes.txt", "report.md", "figures/mine/sketch.png"])
+@pytest.mark.parametrize("name", ["notes.txt", "report.md", "figures/sketch.png"])
 def test_a_folder_with_someones_notes_is_replaced_only_by_force(name):
     write_study()
     write_files(pb.run("mine.ipynb", out="kept").folder, {name: "my notes"})

@@ -125,6 +125,6 @@ def test_what_is_no_run_cannot_be_verified(name):
 
 def test_a_stamp_from_a_newer_proofbook_says_so(made):
     stamp = made.folder / "provenance.json"
-    stamp.write_bytes(stamp.read_bytes().replace(b'"format": 1', b'"format": 2'))
+    stamp.write_bytes(stamp.read_bytes().replace(b'"format": 2', b'"format": 3'))
     with pytest.raises(pb.InputError, match="newer proofbook"):
         pb.load_run(made.folder)

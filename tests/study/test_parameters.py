@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from proofbook import InputError
-from proofbook.study.parameters import declared_in, effective, given_in
+from proofbook.study.given import given_in
+from proofbook.study.parameters import checked, declared_in, effective
 from support import write_files
 
 DECLARED = declared_in("""
@@ -26,7 +27,7 @@ def test_the_cell_gives_types_defaults_and_help():
         ("str | None", None, "The file to read."),
         ("int | None", None, "How many; a # is fine here."),
     ]
-    assert DECLARED["plain"].annotation == "int"
+    assert DECLARED["plain"].annotation == ""
 
 
 @pytest.mark.parametrize(
@@ -73,13 +74,39 @@ def test_bad_values_are_refused(given, message):
 
 def test_a_pair_overrides_the_file_but_not_another_pair():
     write_files(".", {"p.yaml": "Rate: 1\ncount: 2"})
-    assert given_in(Path("p.yaml"), [("rate", "3")]) == {"count": "2", "rate": "3"}
+    assert checked(DECLARED, given_in(Path("p.yaml"), [("rate", "3")])) == {"count": 2, "rate": 3}
     with pytest.raises(InputError, match="given twice"):
         given_in(None, [("rate", "3"), ("RATE", "4")])
 
 
 @pytest.mark.parametrize("cell", ["n: int = open('ran', 'w')", "n: open('ran', 'w') = 1"])
 def test_reading_the_cell_runs_none_of_it(cell):
-    with pytest.raises(InputError):
-        effective(declared_in(cell), {})
+    assert effective(declared_in(cell), {"n": 2}) == {"n": 2}
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    "text", ["3", "-1", "1.10", "1e-3", "010", "True", "true", "None", "null", "a b", "", "[1]"]
+)
+def test_a_value_for_an_unannotated_parameter_is_what_papermill_would_pass(text):
+    from papermill.cli import _resolve_type
+    from papermill.iorw import read_yaml_file
+
+    write_files(".", {"p.yaml": f"plain: {text}"})
+    for given, expected in [
+        (given_in(None, [("plain", text)]), _resolve_type(text)),
+        (given_in(Path("p.yaml"), []), read_yaml_file("p.yaml")["plain"]),
+    ]:
+        value = checked(DECLARED, given)["plain"]
+        assert (value, type(value)) == (expected, type(expected))
+
+
+def test_any_python_declares_the_names_that_it_assigns():
+    cell = "%matplotlib inline\nimport os\na, b = 1, 2\nif a:\n    c: Path = Path('x')\nd = [e for e in 'ab']"
+    assert list(declared_in(cell)) == ["a", "b", "c", "d"]
+
+
+def test_an_undeclared_name_is_known_only_if_the_notebook_reads_it_and_never_sets_it():
+    assert checked({}, {"seed": 1}, ["print(seed)"]) == {"seed": 1}
+    with pytest.raises(InputError, match="tag the cell"):
+        checked({}, {"seed": 1}, ["seed = 0", "print(seed)"])

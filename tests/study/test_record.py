@@ -3,7 +3,6 @@
 import getpass
 import hashlib
 import json
-import subprocess
 import sys
 from html.parser import HTMLParser
 from pathlib import Path
@@ -46,16 +45,20 @@ def test_users_text_stays_text_in_every_output(run):
     done = run(write_study("mine.ipynb", EVERYWHERE, parameters="text = ''", headline="text"), text=HOSTILE)
     saved = saved_text(done.folder)
     page = tags(saved["report.html"])
-    assert [about.get("type") for tag, about in page if tag == "script"] == ["application/json"] * 2
-    assert all(about.get(key, "data:").startswith("data:") for _, about in page for key in ("src", "href"))
+    assert [about.get("type") for tag, about in page if tag == "script"] == ["application/json"] * 2 + [None]
+    assert "alert(1)</script>" not in saved["report.html"]
+    assert all(
+        about.get(key, "data:").startswith(("data:", "#")) for _, about in page for key in ("src", "href")
+    )
     pasted = tags(MarkdownIt("commonmark").enable("table").render(saved["report.md"]))
-    assert [about["src"] for _, about in pasted if "src" in about] == ["figures/main.png"]
-    assert not {"script", "em", "a"} & {tag for tag, _ in pasted}
+    assert not {"img", "script", "em", "a"} & {tag for tag, _ in pasted}
     assert HOSTILE in ElementTree.fromstring(saved["figures/main.svg"]).itertext()
     assert saved["tables/texts.csv"] == f"'{HOSTILE},number\n'{HOSTILE},-1\n"
     assert done.table("texts").to_dict("list") == {HOSTILE: [HOSTILE], "number": [-1]}
     with Image.open(done.folder / "figures/main.png") as image:
-        assert f"mine · run {done.stamp.id} · implementation" in image.text["Description"]
+        assert f"mine · run {done.stamp.id}" in image.text["Description"]
+        assert image.text["Description"].startswith("text =1+1")
+    assert f"run {done.stamp.id}" in saved["figures/main.svg"]
 
 
 @given(st.text("=+-@' \t1a"))
@@ -83,7 +86,7 @@ def test_a_table_is_whole_up_to_2000_rows():
         return tables.html_table(pd.DataFrame({"n": range(rows)}), "long", "")
 
     assert shown(2000).count("<tr>") == 2001
-    assert shown(2001).count("<tr>") < 20 and "2,001 rows, in tables/long.csv" in shown(2001)
+    assert shown(2001).count("<tr>") < 20 and "2,001 rows" in shown(2001)
 
 
 def test_the_stamp_names_code_data_and_checkout_but_not_the_machine(run, tmp_path, monkeypatch):
@@ -136,16 +139,3 @@ def test_the_verdict_is_the_worst_check(statuses, verdict):
     for status in statuses:
         study.check(status, status)
     assert study.finish("done").verdict == verdict
-
-
-def test_plain_papermill_leaves_a_stamp_and_refuses_a_misspelt_parameter():
-    def papermill(name):
-        command = [sys.executable, "-m", "papermill", "mine.ipynb", "out.ipynb", "-p", name, "5"]
-        return subprocess.run(command, capture_output=True, encoding="utf-8")
-
-    write_study(parameters="count: int = 1", headline="str(count)")
-    assert "did you mean 'count'" in papermill("cuont").stderr
-    assert papermill("count").returncode == 0
-    (folder,) = Path("outputs/mine").iterdir()
-    assert pb.load_run(folder).headline == "5"
-    assert '"notebookSource": "not seen' in (folder / "provenance.json").read_text(encoding="utf-8")

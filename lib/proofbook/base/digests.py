@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -71,8 +71,13 @@ def digest_files(root: Path, names: Iterable[str]) -> dict[str, str | None]:
     return {name: digest_file(path) if os.path.isfile(path) else None for name, path in paths.items()}  # noqa: PTH113
 
 
-def files_under(folder: Path, depth: int | None = None, follow_links: bool = False) -> list[str]:
-    """Sorted POSIX paths from `folder`, at most `depth` folders down.
+def files_under(
+    folder: Path,
+    depth: int | None = None,
+    follow_links: bool = False,
+    skips: Callable[[str], bool] | None = None,
+) -> list[str]:
+    """Sorted POSIX paths from `folder`, at most `depth` folders down, and in no folder that `skips` is true of.
 
     With `follow_links`, a link to a folder is entered unless it leads back to a folder above it.
     """
@@ -80,6 +85,8 @@ def files_under(folder: Path, depth: int | None = None, follow_links: bool = Fal
     for parent, folders, files in os.walk(folder, followlinks=follow_links):
         here = Path(parent).relative_to(folder)
         folders[:] = [name for name in folders if name not in LITTER and len(here.parts) != depth]
+        if skips:
+            folders[:] = [name for name in folders if not skips((here / name).as_posix())]
         if follow_links:
             folders[:] = [name for name in folders if not _leads_back(Path(parent, name))]
         prefix = here.as_posix() + "/"

@@ -1,7 +1,7 @@
 """The one glob dialect, which is git's `:(glob)`: `*` stays inside a folder, and `**` crosses folders.
 
 A pattern starts at the root. One without a wildcard also matches all that is under the folder it names.
-Braces, as in `*.{md,txt}`, stand for one pattern each.
+Braces, as in `*.{md,txt}`, stand for one pattern each. In `matching`, a pattern that starts with `!` leaves files out.
 """
 
 import re
@@ -49,11 +49,13 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
     return glob.compile(plain + folders, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX, limit=0).match
 
 
-def matching(root: Path, patterns: Iterable[str]) -> list[str]:
+def matching(root: Path, patterns: Iterable[str], follow_links: bool = False) -> list[str]:
     """The files under `root` that match, sorted. Only the folders that a pattern can reach are walked."""
     found: set[str] = set()
     by_start: dict[str, list[str]] = {}
-    for pattern in expanded(patterns):
+    patterns = expanded(patterns)
+    is_left_out = matcher(each[1:] for each in patterns if each.startswith("!"))
+    for pattern in (each for each in patterns if not each.startswith("!")):
         fixed = _WILDCARD.split(pattern)[0]
         by_start.setdefault(fixed.rstrip("/") if fixed == pattern else fixed.rpartition("/")[0], []).append(
             pattern
@@ -66,6 +68,14 @@ def matching(root: Path, patterns: Iterable[str]) -> list[str]:
             depth = (
                 None if is_deep else max(each.removeprefix(start).lstrip("/").count("/") for each in group)
             )
-            names = [f"{start}/{name}".lstrip("/") for name in files_under(root / start, depth)]
+            names = [
+                f"{start}/{name}".lstrip("/")
+                for name in files_under(
+                    root / start,
+                    depth,
+                    follow_links,
+                    lambda each, at=start: is_left_out(f"{at}/{each}/_".lstrip("/")),
+                )
+            ]
         found.update(filter(matcher(group), names))
-    return sorted(found)
+    return sorted(name for name in found if not is_left_out(name))

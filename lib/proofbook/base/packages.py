@@ -73,7 +73,7 @@ def _read_metadata(folder: str) -> Any:
     table: Any = {"modules": {}, "versions": {}}
     for distribution in metadata.distributions(path=[folder]):
         about = distribution.metadata
-        if about.get("Name"):
+        if "Name" in about:
             package = _normalized(about["Name"])
             table["versions"][package] = about["Version"]
             listing = (

@@ -46,6 +46,11 @@ def shown(value: object) -> str:
     return str(value)
 
 
+def uncoloured(text: str) -> str:
+    """Without a terminal's codes for colour and movement."""
+    return re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", text)
+
+
 def printable(text: str) -> str:
     """Without the control characters by which someone else's text could drive a terminal or break an SVG."""
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)

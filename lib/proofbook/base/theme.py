@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import FuncFormatter
 
+from proofbook.base import uses
 from proofbook.base.phrases import printable, shortened, shown
 
 BLUE, ORANGE, GREEN, PURPLE, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"
@@ -59,7 +60,7 @@ def canvas(
     """A themed figure and its axes, under a title that should state the finding. `height` is in inches."""
     mpl.rcParams.update(_STYLE | {"font.family": _installed_fonts()})
     figure = Figure(figsize=(WIDTH_INCHES, height), layout="constrained")
-    lines = textwrap.wrap(title, TITLE_CHARACTERS, max_lines=3, placeholder="…")
+    lines = textwrap.wrap(uses.public(title), TITLE_CHARACTERS, max_lines=3, placeholder="…")
     figure.suptitle(
         "\n".join(label(line, TITLE_CHARACTERS) for line in lines), x=0.008, ha="left", size=12, weight="bold"
     )
@@ -68,7 +69,7 @@ def canvas(
 
 def label(text: object, width: int = 40) -> str:
     """Someone else's text, made fit for a figure: one short line, with `$` meaning a dollar."""
-    return printable(shortened(str(text), width)).replace("$", r"\$")
+    return printable(shortened(uses.public(str(text)), width)).replace("$", r"\$")
 
 
 def legend_below(

@@ -14,7 +14,7 @@ from proofbook.base.errors import InputError
 from proofbook.base.places import EXAMPLES, absolute
 from proofbook.base.tables import NamedFrame, TableLike
 
-Kind = Literal["file", "folder", "files", "listing", "commit", "prefix", "notebook"]
+Kind = Literal["file", "folder", "files", "listing", "names", "commit", "prefix", "notebook"]
 
 
 class Listener(Protocol):
@@ -23,7 +23,9 @@ class Listener(Protocol):
     verifying: bool
     pinned: dict[str, Any]
 
-    def add(self, role: str, path: Path, kind: Kind, **details: Any) -> object: ...
+    def add(self, role: str, path: Path, kind: Kind, **details: Any) -> None: ...
+
+    def public(self, text: str) -> str: ...
 
 
 listener: Listener | None = None
@@ -96,6 +98,11 @@ def never_reuse(reason: str) -> None:
     """For a run that depends on more than it can record, such as the date or a command."""
     if listener:
         listener.never_reused = reason
+
+
+def public(text: str) -> str:
+    """Without this machine's paths or the run's secrets."""
+    return listener.public(text) if listener else text
 
 
 def is_verifying() -> bool:

@@ -49,8 +49,9 @@ def main() -> None:
         sys.exit(app(prog_name="proofbook", standalone_mode=False, windows_expand_args=False))
     except click.ClickException as error:
         message = f"{error.format_message()} See proofbook --help."
-    except click.Abort:
-        message = "stopped; finished runs are kept, and the same command carries on"
+    except click.Abort as stop:
+        carry_on = "stopped; finished runs are kept, and the same command carries on"
+        message = str(stop.__cause__ or "") or carry_on
     except (InputError, OSError) as error:
         message = describe(error)
     sys.exit(f"proofbook: {printable(message)}")

@@ -17,8 +17,9 @@ def seal(cohort: Path, scorer: str | None, amend: bool, file: Path | None, pairs
     """Freeze a holdout with one scorer and its settings."""
     from proofbook.rectification.seal import protocol, seals
     from proofbook.rectification.seal.evaluations import HOLDOUT
+    from proofbook.study.given import given_in
     from proofbook.study.notebook import find_notebook
-    from proofbook.study.parameters import effective, given_in
+    from proofbook.study.parameters import effective
 
     given = given_in(file, [*pairs, ("scorer", scorer)] if scorer else pairs)
     values = effective(find_notebook(HOLDOUT, Path.cwd()).parameters, given)

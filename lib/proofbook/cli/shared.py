@@ -10,7 +10,14 @@ Pairs = tuple[tuple[str, str], ...]
 
 file_option = click.option("-f", "--file", type=Path, metavar="FILE", help="A YAML file of parameters.")
 pairs_option = click.option(
-    "-p", "--parameter", "pairs", nargs=2, multiple=True, metavar="NAME VALUE", help="Set one parameter."
+    "-p",
+    "--parameter",
+    "--parameters",
+    "pairs",
+    nargs=2,
+    multiple=True,
+    metavar="NAME VALUE",
+    help="Set one parameter.",
 )
 check_option = click.option("--check", is_flag=True, help="Turn the verdict into the exit code.")
 

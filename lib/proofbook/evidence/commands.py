@@ -1,18 +1,10 @@
-"""Runs other people's commands under a time limit, and leaves neither process nor file behind.
-
-A small keeper process waits on a pipe from its owner. However the owner ends, even by SIGKILL,
-the pipe closes, and the keeper ends the commands that still run and removes their scratch folder.
-"""
+"""Runs other people's commands under a time limit, and leaves neither process nor file behind."""
 
 import os
-import shutil
-import stat
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -21,7 +13,7 @@ import psutil
 
 from proofbook.base.errors import InputError
 from proofbook.base.git import REDIRECTS
-from proofbook.base.processes import end_process_tree
+from proofbook.base.supervisor import Supervisor, end_process_tree
 
 MAX_OUTPUT_BYTES = 1_000_000
 MAX_SECONDS = 86_400
@@ -48,26 +40,20 @@ def on_this_interpreter(command: Sequence[str]) -> list[str]:
     return [*programs.get(command[0], command[:1]), *command[1:]]
 
 
-class Keeper:
-    """The owner's end. Threads may share one."""
+class Commands:
+    """Runs commands under one supervisor. Threads may share one."""
 
     def __enter__(self) -> Self:
-        self.scratch = Path(tempfile.mkdtemp(prefix="pb-")).resolve()
+        self._supervisor = Supervisor()
+        self.scratch = self._supervisor.scratch
         self._lock = threading.Lock()
         self._stopped = False
         self._running: set[psutil.Popen] = set()
-        self._keeper = subprocess.Popen(
-            [sys.executable, "-P", "-B", "-m", __spec__.name, self.scratch],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            start_new_session=True,
-            text=True,
-        )
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-        self._keeper.communicate()
+        self._supervisor.close()
 
     def stop(self) -> None:
         """Ends what is running, and lets nothing else start."""
@@ -103,13 +89,13 @@ class Keeper:
                 cause = getattr(error, "strerror", error)
                 raise InputError(f"the command {command[0]!r} could not start ({cause})") from None
             self._running.add(process)
-            print(process.pid, file=self._keeper.stdin, flush=True)
+            self._supervisor.watch(process.pid)
         try:
             return _awaited(process, seconds)
         finally:
             with self._lock:
                 self._running.remove(process)
-                print(-process.pid, file=self._keeper.stdin, flush=True)
+                self._supervisor.end(process.pid)
 
 
 def _awaited(process: psutil.Popen, seconds: float) -> Ended:
@@ -132,32 +118,3 @@ def _awaited(process: psutil.Popen, seconds: float) -> Ended:
         process.wait()
     reader.join(1)  # A daemon that has left the process group may hold the pipe open for ever.
     return Ended(None if code is None else int(code), bytes(output))
-
-
-def remove_folder(folder: Path) -> None:
-    """Even where a test has left something read-only in it."""
-    shutil.rmtree(folder, ignore_errors=True)
-    for parent, folders, files in os.walk(folder):
-        for path in (Path(parent, name) for name in ["", *folders, *files]):
-            if not path.is_symlink():
-                with suppress(OSError):
-                    path.chmod(stat.S_IRWXU)
-    shutil.rmtree(folder, ignore_errors=True)
-
-
-def _keep(scratch: Path) -> None:
-    running: dict[int, psutil.Process] = {}
-    for pid in map(int, sys.stdin):
-        if pid < 0:
-            running.pop(-pid, None)
-        else:
-            with suppress(psutil.Error):
-                running[pid] = psutil.Process(pid)
-    for process in running.values():
-        end_process_tree(process)
-    psutil.wait_procs(list(running.values()), timeout=1)
-    remove_folder(scratch)
-
-
-if __name__ == "__main__":
-    _keep(Path(sys.argv[1]))

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from proofbook.base.errors import InputError, unknown
-from proofbook.base.files import read_yaml
+from proofbook.base.places import absolute
 from proofbook.base.schemas import Entry, validated
-from proofbook.runs.runner import Job
+from proofbook.runs.jobs import Job
+from proofbook.study.given import read_yaml_words
 from proofbook.study.notebook import Notebook, find_notebook
-from proofbook.study.parameters import effective, find
+from proofbook.study.parameters import find
 
 MAX_RUNS = 10_000
 
@@ -21,25 +22,37 @@ class _Runs(Entry):
     study: str
     params: dict[str, Any] | None = None
     grid: dict[str, list[Any]] | None = None
+    reuse: bool | None = None
+    kernel: str | None = None
+    cwd: str | None = None
+    timeout: float | None = None
+    log_output: bool | None = None
 
 
 class _Batch(Entry):
     runs: list[_Runs]
 
 
-def read_batch(file: Path, overrides: Mapping[str, Any], cwd: Path, outputs: Path) -> list[Job]:
-    """`overrides` reach every run that declares the name. A run that is asked for twice is made once."""
-    entries = validated(_Batch, read_yaml(file), file).runs
+def read_batch(
+    file: Path, overrides: Mapping[str, Any], root: Path, outputs: Path, controls: Mapping[str, Any]
+) -> list[Job]:
+    """`overrides` reach every run that declares the name, and `controls` every entry that sets none of its own.
+
+    A run that is asked for twice is made once.
+    """
+    entries = validated(_Batch, read_yaml_words(file), file).runs
     total = sum(math.prod(map(len, (entry.grid or {}).values())) for entry in entries)
     if not 0 < total <= MAX_RUNS:
         raise InputError(f"{file}: asks for {total:,} runs, and a batch takes from 1 to {MAX_RUNS:,}")
-    notebook_for = cache(lambda study: find_notebook(study, cwd))
+    notebook_for = cache(lambda study: find_notebook(study, root))
     jobs: list[Job] = []
     for number, entry in enumerate(entries, 1):
         try:
             notebook = notebook_for(entry.study)
+            own = {**controls, **entry.model_dump(exclude={"study", "params", "grid"}, exclude_none=True)}
+            own["cwd"] = own.get("cwd") and absolute(own["cwd"], root)
             jobs += [
-                Job(notebook, values, cwd, outputs, quiet=True)
+                Job(notebook, values, root, outputs, quiet=True, **own)
                 for values in _expanded(entry, notebook, overrides)
             ]
         except InputError as error:
@@ -61,8 +74,8 @@ def _expanded(entry: _Runs, notebook: Notebook, overrides: Mapping[str, Any]) ->
     own = {known: value for name, value in overrides.items() if (known := find(declared, name))}
     combinations = (fixed | dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
     return [
-        effective(
-            declared, {name: value for name, value in each.items() if find(declared, name) not in own} | own
+        notebook.checked(
+            {name: value for name, value in each.items() if find(declared, name) not in own} | own
         )
         for each in combinations
     ]

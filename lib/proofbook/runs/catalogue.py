@@ -26,7 +26,10 @@ def describe(study: str) -> str:
     notebook = find_notebook(study, Path.cwd())
     lines = [_wrapped(notebook.opening[1], f"{notebook.name}: ") or notebook.name, ""]
     for each in notebook.parameters.values():
-        lines += [f"{each.name}: {each.annotation} = {json.dumps(each.default, ensure_ascii=False)}"]
+        default = json.dumps(each.default, ensure_ascii=False) if each.is_literal else each.default
+        lines += [
+            f"{each.name}: {each.annotation} = {default}" if each.annotation else f"{each.name} = {default}"
+        ]
         lines += [_wrapped(each.help, "    ")] if each.help else []
     return "\n".join(lines)
 

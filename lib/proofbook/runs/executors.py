@@ -1,16 +1,25 @@
 """Where a batch's jobs are attempted: in threads here, each driving a kernel, or on a Dask cluster."""
 
+import os
+import sys
+import threading
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import count
+from queue import Empty, SimpleQueue
 
 from proofbook.base.errors import InputError, describe
-from proofbook.runs.runner import Job, RunFailed, execute
+from proofbook.base.phrases import printable
+from proofbook.base.terminal import NO_PROGRESS
+from proofbook.runs.jobs import Job
+from proofbook.runs.launcher import launcher
+from proofbook.runs.runner import RunFailed, execute
 from proofbook.study.folder import Run
-from proofbook.study.redaction import Redactor
+from proofbook.study.locations import InputLocations
 from proofbook.study.software import library_digest
-from proofbook.study.stamp import Whereabouts
 
+_TICK_SECONDS = 0.25
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
 
@@ -21,36 +30,55 @@ class Outcome:
     run: Run | None = None
     error: str = ""
     reused: bool = False
-    seen: Whereabouts | None = None  # sent back, since a worker's cache may not be ours
+    seen: InputLocations | None = None  # sent back, since a worker's cache may not be ours
 
 
-def attempt(job: Job, library: str) -> Outcome:
+def attempt(job: Job, library: str, stop: threading.Event | None = None) -> Outcome:
     """A failure is an outcome, so that one run cannot stop the others."""
     try:
         if library != library_digest() or not job.notebook.path.is_file() or not job.outputs.is_dir():
             raise InputError("a worker has another version of proofbook, or does not see the same files")
-        run = execute(job)
-        return Outcome(job, run, seen=Whereabouts.recall(run.stamp))
+        run = execute(job, stop)
+        return Outcome(job, run, seen=InputLocations.recall(run.stamp.invocation))
     except (InputError, OSError) as error:
         cause = f"{error.cause} (see {error.kept})" if isinstance(error, RunFailed) else describe(error)
-        return Outcome(job, error=Redactor(job.cwd, job.parameters, [job.outputs])(cause))
+        return Outcome(job, error=job.redactor().text(cause))
 
 
-def locally(jobs: Sequence[Job], at_once: int) -> Generator[Outcome]:
-    from proofbook.runs.launcher import launcher
+def locally(jobs: Sequence[Job], at_once: int) -> Generator[Outcome | None]:
+    """Each outcome as it comes, and `None` now and then while there is none."""
+    launcher(jobs[0].modules)
+    stop, numbers = threading.Event(), count(1)
 
-    kernels = launcher(jobs[0].modules)
+    def announced(job: Job) -> Outcome:
+        _announce(f"Running {next(numbers)} of {len(jobs)}: {job.label}")
+        return attempt(job, library_digest(), stop)
+
     with ThreadPoolExecutor(at_once) as pool:
+        done: SimpleQueue[Future[Outcome]] = SimpleQueue()
         try:
-            for done in as_completed([pool.submit(attempt, job, library_digest()) for job in jobs]):
-                yield done.result()
+            for job in jobs:
+                pool.submit(announced, job).add_done_callback(done.put)
+            left = len(jobs)
+            while left:
+                try:
+                    outcome = done.get(timeout=_TICK_SECONDS).result()
+                except Empty:
+                    outcome = None
+                left -= bool(outcome)
+                yield outcome
         except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)
-            kernels.close()
+            stop.set()
+            pool.shutdown(cancel_futures=True)
             raise
 
 
-def on_cluster(jobs: Sequence[Job], address: str) -> Generator[Outcome]:
+def _announce(line: str) -> None:
+    if NO_PROGRESS not in os.environ:
+        print(printable(line) + "\n", end="", file=sys.stderr, flush=True)
+
+
+def on_cluster(jobs: Sequence[Job], address: str) -> Generator[Outcome | None]:
     """Dask gives the job of a worker that dies to another; a run is published whole or not at all."""
     try:
         import distributed
@@ -70,7 +98,8 @@ def on_cluster(jobs: Sequence[Job], address: str) -> Generator[Outcome]:
                 f"the scheduler at {address} has no workers; start `dask worker {address}`"
             ) from None
         futures = {client.submit(attempt, job, library_digest(), pure=False): job for job in jobs}
-        for future in distributed.as_completed(futures, loop=client.loop):
+        for number, future in enumerate(distributed.as_completed(futures, loop=client.loop), 1):
+            _announce(f"Back from the cluster, {number} of {len(jobs)}: {futures[future].label}")
             if future.status == "finished":
                 yield future.result()
             else:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.phrases import shortened, shown
-from proofbook.runs.verify import verify_run
+from proofbook.runs.verify import moved_on
 from proofbook.study.folder import Run, load_run
+from proofbook.study.inputs import STAMP
 from proofbook.study.notebook import study_name
-from proofbook.study.stamp import STAMP
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,11 +71,6 @@ def listing(folder: Path, study: str | None) -> list[str]:
         rows.append([short_time(run), place, short_commit(run), verdict, settings_text(each["changed"])])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-
-
-def moved_on(run: Run) -> list[str]:
-    lines = (line.partition(": ") for line in verify_run(run.folder)[1])
-    return [detail for state, _, detail in lines if state in ("stale", "software")]
 
 
 def record(run: Run, changes: list[str]) -> dict[str, Any]:

@@ -1,185 +1,206 @@
-"""Executes a notebook through papermill, on a kernel from the launcher."""
+"""A kernel of its own for one run, spoken to by Jupyter's messaging protocol."""
 
-import logging
 import os
 import sys
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from queue import Empty
 from time import monotonic
 from typing import Any
 
-import nbformat
-import papermill
 import psutil
 import zmq
-import zmq.asyncio
-from jupyter_client.asynchronous.client import AsyncKernelClient
-from jupyter_client.kernelspec import KernelSpec
-from jupyter_client.manager import AsyncKernelManager
-from nbclient.exceptions import DeadKernelError
-from papermill.parameterize import parameterize_notebook
+from jupyter_client.connect import write_connection_file
+from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
+from jupyter_client.manager import KernelManager
+from jupyter_client.session import Session
 
-from proofbook.base.errors import InputError
-from proofbook.base.phrases import shortened
-from proofbook.base.processes import end_process_tree
-from proofbook.runs.launcher import Launcher
+from proofbook.base.errors import InputError, unknown
+from proofbook.base.supervisor import GRACE_SECONDS, Supervisor, ask_to_end
 from proofbook.study.notebook import Notebook
 
-# Failures are reported once, by the caller.
-logging.getLogger("papermill").addHandler(logging.NullHandler())
+START_SECONDS = 60
+_POLL_MILLISECONDS = 100
+_QUEUED_MESSAGES = 50
 
 # The last one makes ipykernel drop the output of subprocesses.
-_NOT_INHERITED = ("PYTHONSTARTUP", "MPLBACKEND", "PYTEST_CURRENT_TEST")
-_KERNEL_OPTIONS = (
-    "--HistoryManager.enabled=False",
-    "--log-level=ERROR",
-    # IPython's own exit() only asks the kernel to stop soon, and lets the next cells race it.
-    "--IPKernelApp.exec_lines=from sys import exit, exit as quit",
-)
+_NOT_INHERITED = ("PYTHONSTARTUP", "MPLBACKEND", "JPY_SESSION_NAME", "JPY_PARENT_PID", "PYTEST_CURRENT_TEST")
+
+Listener = Callable[[str, dict[str, Any]], None]
+
+
+class Died(Exception):
+    """The kernel's process has ended."""
+
+
+class Halted(Exception):
+    """The time is up, or the run was told to stop."""
 
 
 @dataclass(frozen=True)
-class Executed:
-    document: dict[str, Any]
-    failure: str | None
+class Choice:
+    """Which kernel runs a notebook. With no `name` it is proofbook's own interpreter."""
+
+    name: str | None = None
+    language: str = "python"
 
 
-class _Client(AsyncKernelClient):
-    async def wait_for_ready(self, timeout: float | None = None) -> None:
-        """Ready once output arrives. The stock client then waits out a fifth of a second of silence."""
-        deadline = monotonic() + (timeout or 60)
-        while monotonic() < deadline and await self._async_is_alive():
-            self.kernel_info()
-            with suppress(Empty):
-                await self._async_get_shell_msg(timeout=1)
-                await self._async_get_iopub_msg(timeout=0.02)
-                return
-        raise DeadKernelError("the kernel did not start")
+def chosen(notebook: Notebook, asked: str | None) -> Choice:
+    """A notebook in Python needs no kernelspec. One in another language uses its own, or is refused."""
+    language = notebook.language.lower()
+    own = (notebook.document.get("metadata") or {}).get("kernelspec", {}).get("name")
+    if not asked and language.startswith("python"):
+        return Choice()
+    specs = KernelSpecManager()
+    try:
+        spec = specs.get_kernel_spec(asked or own or language)
+    except NoSuchKernel:
+        problem = unknown("kernel", asked or own or language, specs.find_kernel_specs())
+        advice = (
+            "" if asked else f". The notebook is in {notebook.language}: install its kernel, or pass --kernel"
+        )
+        raise InputError(problem + advice) from None
+    if spec.language.lower() == "python" and not language.startswith("python"):
+        raise InputError(
+            f"{notebook.path.name} is in {notebook.language}, and the kernel {asked or own} runs Python"
+        )
+    is_ours = (
+        spec.argv[0] in ("python", "python3", sys.executable)
+        and "ipykernel_launcher" in spec.argv
+        and not spec.env
+    )
+    return Choice() if is_ours else Choice(asked or own or language, spec.language)
 
 
-class _Manager(AsyncKernelManager):
-    """Adopts a kernel that the launcher starts: this interpreter, whatever kernelspecs are installed."""
+class Kernel:
+    """`scratch` is a private folder for this kernel alone."""
 
-    process: psutil.Process | None = None
-    connected: _Client | None = None
-
-    @property
-    def kernel_spec(self) -> KernelSpec:
-        return KernelSpec(language="python")
-
-    @property
-    def has_kernel(self) -> bool:
-        return self.process is not None
-
-    async def is_alive(self) -> bool:  # type: ignore[override]
+    def __init__(
+        self,
+        launcher: Supervisor,
+        choice: Choice,
+        cwd: Path,
+        scratch: Path,
+        env: Mapping[str, str],
+        modules: Sequence[str],
+    ) -> None:
+        has_ipc = not choice.name and zmq.has("ipc") and sys.platform != "win32"
+        sockets: dict[str, Any] = (
+            {"transport": "ipc", "ip": str(scratch / "k")} if has_ipc else {"ip": "127.0.0.1"}
+        )
+        self._session = Session(username="proofbook")
+        file, link = write_connection_file(str(scratch / "kernel.json"), key=self._session.key, **sockets)
+        for name in ("profile", "tmp"):
+            (scratch / name).mkdir()
+        private = {"IPYTHONDIR": str(scratch / "profile"), "TMPDIR": str(scratch / "tmp")}
+        inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+        request: dict[str, Any] = {"cwd": str(cwd), "env": inherited | private | dict(env)}
+        if choice.name:
+            manager = KernelManager(kernel_name=choice.name, connection_file=file)
+            request["command"] = manager.format_kernel_cmd()
+            request["env"] |= manager.kernel_spec.env  # type: ignore[union-attr]
+        else:
+            request |= {"arguments": ["-f", file], "modules": list(modules)}
         try:
-            return bool(self.process and self.process.status() != psutil.STATUS_ZOMBIE)
-        except psutil.Error:
-            return False
+            self._process = launcher.start(request)
+        except (OSError, ValueError, psutil.Error):
+            raise InputError(
+                "could not start a kernel; the cause, if there is one to show, is above"
+            ) from None
+        self._launcher = launcher
+        self._poller = zmq.Poller()
+        self._shell, self._iopub = (
+            self._connected(kind, f"{link['transport']}://{link['ip']}{'-' if has_ipc else ':'}{link[port]}")  # type: ignore[literal-required]
+            for kind, port in ((zmq.DEALER, "shell_port"), (zmq.SUB, "iopub_port"))
+        )
+        self._iopub.subscribe(b"")
+        self._request = ""
+        self._orphans: list[int] = []
+        self.deadline = float("inf")
+        self.stop = threading.Event()
 
-    _async_is_alive = is_alive
+    def _connected(self, kind: int, address: str) -> Any:
+        socket: Any = zmq.Context.instance().socket(kind)
+        socket.linger, socket.rcvhwm = 0, _QUEUED_MESSAGES
+        socket.reconnect_ivl = 2  # The kernel is listening within milliseconds.
+        socket.connect(address)
+        self._poller.register(socket, zmq.POLLIN)
+        return socket
 
-    def client(self, **kwargs: Any) -> _Client:  # type: ignore[override]
-        context = zmq.asyncio.Context()
-        context.setsockopt(zmq.RECONNECT_IVL, 5)  # The kernel is listening within milliseconds.
-        self.connected = _Client(parent=self, context=context, **self.get_connection_info(session=True))
-        return self.connected
+    def wait_until_ready(self) -> None:
+        """Until output arrives, since what is published before the subscription is lost."""
+        give_up = monotonic() + START_SECONDS
+        while monotonic() < give_up:
+            self._session.send(self._shell, "kernel_info_request", {})
+            while not (ready := self._poll()) and monotonic() < give_up:
+                pass
+            if self._iopub in ready or self._iopub.poll(20):
+                return
+            self._session.recv(self._shell)
+        raise Died
+
+    def execute(self, code: str, listener: Listener, silent: bool = False) -> dict[str, Any]:
+        """The kernel's reply. `listener` gets the type and content of each message that the code causes."""
+        content = {
+            "code": code,
+            "silent": silent,
+            "store_history": not silent,
+            "user_expressions": {},
+            "allow_stdin": False,
+            "stop_on_error": False,
+        }
+        request: Any = self._session.send(self._shell, "execute_request", content)
+        self._request = request["header"]["msg_id"]
+        reply, is_idle = None, False
+        while reply is None or not is_idle:
+            for socket in self._poll():
+                kind, content, is_ours = self._received(socket)
+                if kind == "status":
+                    is_idle = is_idle or (is_ours and content["execution_state"] == "idle")
+                elif socket is self._iopub:
+                    listener(kind, content)
+                elif is_ours:
+                    reply = content
+        return reply
+
+    def wind_down(self, listener: Listener) -> None:
+        """Gives the kernel SIGTERM and a moment to clean up, and keeps what it prints meanwhile."""
+        with suppress(psutil.Error):
+            for child in self._process.children(recursive=True):
+                self._launcher.watch(child.pid)
+                self._orphans.append(child.pid)
+        ask_to_end(self._process)
+        give_up = monotonic() + GRACE_SECONDS
+        while monotonic() < give_up and ((has_output := self._iopub.poll(20)) or self._is_alive()):
+            if has_output:
+                listener(*self._received(self._iopub)[:2])
 
     def close(self) -> None:
-        if self.process:
-            end_process_tree(self.process)
-        if self.connected:
-            self.connected.stop_channels()
-            self.connected.context.destroy(linger=0)
+        for pid in (self._process.pid, *self._orphans):
+            self._launcher.end(pid)
+        self._shell.close()
+        self._iopub.close()
 
+    def _poll(self) -> list[Any]:
+        if self.stop.is_set() or monotonic() > self.deadline:
+            raise Halted
+        ready = [socket for socket, _ in self._poller.poll(_POLL_MILLISECONDS)]
+        if not ready and not self._is_alive():
+            raise Died
+        return ready
 
-def execute(
-    launcher: Launcher,
-    notebook: Notebook,
-    parameters: Mapping[str, Any],
-    cwd: Path,
-    scratch: Path,
-    env: Mapping[str, str],
-    modules: Sequence[str],
-) -> Executed:
-    """Success means that every cell ran to its end. `scratch` is a private folder for this kernel alone."""
-    document = _prepared(notebook, parameters)
-    sockets = (
-        {"transport": "ipc", "ip": str(scratch / "k")} if zmq.has("ipc") and sys.platform != "win32" else {}
-    )
-    manager = _Manager(connection_file=str(scratch / "kernel.json"), **sockets)
-    manager.write_connection_file()
-    for name in ("profile", "tmp"):
-        (scratch / name).mkdir()
-    private = {"IPYTHONDIR": str(scratch / "profile"), "TMPDIR": str(scratch / "tmp")}
-    inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
-    arguments = ["-f", manager.connection_file, *_KERNEL_OPTIONS]
-    reached: list[int] = []
-    failure = None
-
-    def note_cell(cell: Any, cell_index: int) -> None:
-        # Papermill works on a copy and, after a failure, rearranges it; these are the cells that ran.
-        document.cells[cell_index] = cell
-        reached.append(cell_index)
-
-    try:
-        manager.process = launcher.start(arguments, cwd, inherited | private | dict(env), modules)
-        papermill.execute_notebook(
-            document,
-            None,
-            kernel_name="python3",
-            progress_bar=False,
-            request_save_on_cell_execute=False,
-            km=manager,
-            on_cell_start=note_cell,
-            record_timing=False,
-            force_raise_errors=True,
+    def _received(self, socket: Any) -> tuple[str, dict[str, Any], bool]:
+        message: Any = self._session.recv(socket)[1]
+        return (
+            message["msg_type"],
+            message["content"],
+            message["parent_header"].get("msg_id") == self._request,
         )
-    except papermill.PapermillExecutionError:
-        pass  # Worded below, together with the `sys.exit(0)` that papermill takes for success.
-    except DeadKernelError:
-        if launcher.is_closed:
-            raise InputError("stopped before it finished") from None
-        failure = (
-            f"the kernel died in {_place(document, reached[-1])}" if reached else "the kernel did not start"
-        )
-    finally:
-        manager.close()
-    return Executed(document, failure or _first_error(document))
 
-
-def _prepared(notebook: Notebook, parameters: Mapping[str, Any]) -> Any:
-    document = nbformat.from_dict(notebook.document)
-    document.nbformat, document.nbformat_minor = 4, 5
-    # Other metadata may name a person or a machine, and none of it is needed.
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    document.metadata = {"kernelspec": kernel, "language_info": {"name": "python"}, "papermill": {}}
-    for index, cell in enumerate(document.cells):
-        cell.id = f"cell-{index}"
-        cell.metadata = {"tags": cell.get("metadata", {}).get("tags", []), "papermill": {}}
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
-    return parameterize_notebook(document, dict(parameters)) if parameters else document
-
-
-def _first_error(document: Any) -> str | None:
-    for index, cell in enumerate(document.cells):
-        for output in cell.get("outputs", []):
-            if output.output_type == "error":
-                if output.ename == InputError.__name__:
-                    return str(output.evalue)
-                if output.ename == "SystemExit":
-                    return (
-                        f"{_place(document, index)} called sys.exit, so the notebook did not run to its end"
-                    )
-                return f"{_place(document, index)} raised {output.ename}: {shortened(output.evalue, 300)}"
-    return None
-
-
-def _place(document: Any, index: int) -> str:
-    """A cell by its number in the user's notebook, which has no injected cell, and by how it starts."""
-    number = sum("injected-parameters" not in cell.metadata.tags for cell in document.cells[: index + 1])
-    return f"cell {number} ({shortened(document.cells[index].source, 40)})"
+    def _is_alive(self) -> bool:
+        try:
+            return self._process.status() != psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            return False

@@ -1,67 +1,37 @@
 """One run from start to finish: check the parameters, execute, add the report, publish."""
 
+import pickle
 import re
 import tempfile
+import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
-from typing import Any
+from time import monotonic
+from typing import TYPE_CHECKING, Any
 
-from proofbook.base.digests import digest_value
+from proofbook.base import observing
 from proofbook.base.errors import InputError
+from proofbook.base.files import read_json
 from proofbook.base.places import absolute, public_name
 from proofbook.base.terminal import NO_PROGRESS
-from proofbook.study import folder, summary
+from proofbook.runs.jobs import Job
+from proofbook.runs.launcher import launcher
+from proofbook.study import executed, folder, publishing, summary
+from proofbook.study.context import RunContext
 from proofbook.study.folder import Run
-from proofbook.study.notebook import Notebook, find_notebook, has_tag
-from proofbook.study.origins import Brief, Origins
-from proofbook.study.parameters import effective
-from proofbook.study.redaction import Redactor
-from proofbook.study.stamp import STAMP, Stamp, Whereabouts, read_stamp
+from proofbook.study.inputs import STAMP
+from proofbook.study.locations import InputLocations, private_digest
+from proofbook.study.notebook import find_notebook
+from proofbook.study.origins import Origins
+from proofbook.study.secrets import said_in
 
-_OWN_IMPORTS = re.compile(r"^from (proofbook[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+if TYPE_CHECKING:
+    from proofbook.runs.cells import Executed
 
-
-@dataclass(frozen=True)
-class Job:
-    """A run to make. Every path is absolute, so that any process which sees the same files can make it."""
-
-    notebook: Notebook
-    parameters: dict[str, Any]
-    cwd: Path
-    outputs: Path  # the run goes to <outputs>/<study>/<id>
-    exact: Path | None = None  # or exactly here
-    force: bool = False
-    quiet: bool = False
-    verifying: bool = False
-
-    @property
-    def key(self) -> str:
-        """The same for every attempt at one notebook with one set of parameters."""
-        return digest_value([str(self.notebook.path), self.parameters, str(self.cwd)])
-
-    @property
-    def changed(self) -> dict[str, Any]:
-        """The parameters that differ from their defaults, without this machine's paths."""
-        declared = self.notebook.parameters
-        values = {name: value for name, value in self.parameters.items() if value != declared[name].default}
-        return dict(Redactor(self.cwd, values)(values))
-
-    @property
-    def label(self) -> str:
-        return " ".join([self.notebook.name, *(f"{name}={value}" for name, value in self.changed.items())])
-
-    @property
-    def modules(self) -> list[str]:
-        """The parts of proofbook that the notebook imports, which a launcher may import ahead of it."""
-        imports = _OWN_IMPORTS.findall(self.notebook.code)
-        return [f"{package}.{name}" for package, names in imports for name in re.findall(r"\w+", names)]
-
-    @property
-    def failed_notebook(self) -> Path:
-        if self.exact:
-            return self.exact.with_name(f"{self.exact.name}.failed.ipynb")
-        return self.outputs / self.notebook.name / f"failed-{self.key[:12]}.ipynb"
+_FAILED = {"proofbook": {"failed": True}}
 
 
 class RunFailed(InputError):
@@ -81,87 +51,167 @@ def run(
     *,
     out: str | Path | None = None,
     force: bool = False,
+    kernel: str | None = None,
+    cwd: str | Path | None = None,
+    timeout: float | None = None,
+    log_output: bool = False,
+    inputs_of: str | None = None,
 ) -> Run:
-    """Runs a study by name, or any notebook by path, as `proofbook run` does."""
-    cwd = Path.cwd()
-    notebook = find_notebook(study, cwd)
-    values = effective(notebook.parameters, parameters or {})
-    return execute(Job(notebook, values, cwd, cwd / "outputs", absolute(out, cwd) if out else None, force))
+    """Runs a notebook in a kernel of its own and stamps it, as `proofbook run` does.
 
+    Parameters
+    ----------
+    study
+        A shipped study's name, or the path of a notebook: `.ipynb`, or jupytext's `.py` or `.md`.
+    parameters
+        Values for the notebook's parameters.
+    out
+        The run folder; by default `outputs/<study>/<id>`.
+    force
+        Write into a folder that holds added or edited files.
+    kernel
+        A kernelspec's name; by default this interpreter, or the notebook's own if it is not in Python.
+    cwd
+        The notebook's working directory.
+    timeout
+        Seconds for the whole run.
+    log_output
+        Print the cells' output as it comes.
+    inputs_of
+        A run's id. Files that it names from outside the working folder are taken from where they were.
 
-def execute(job: Job) -> Run:
-    from proofbook.runs.launcher import launcher
-
+    Examples
+    --------
+    >>> pb.run("repro-layers").verdict
+    'open'
+    """
+    root = Path.cwd()
+    earlier = InputLocations.recall(inputs_of) if inputs_of else None
+    if earlier:
+        places = {Path(each).name: each for each in [*earlier.paths, earlier.notebook_cwd]}
+        study, cwd = (
+            places.get(str(each), each) if each and not Path(each).exists() else each for each in (study, cwd)
+        )  # type: ignore[assignment]
+    notebook = find_notebook(study, root)
+    given = notebook.checked(dict(parameters or {}))
+    job = Job(
+        notebook,
+        earlier.restored(given) if earlier else given,
+        root,
+        root / "outputs",
+        absolute(out, root) if out else None,
+        force,
+        kernel=kernel,
+        cwd=absolute(cwd, root) if cwd else None,
+        timeout=timeout,
+        log_output=log_output,
+    )
+    publishing.check_room(job.exact or job.outputs)
     if job.exact:
-        folder.check_replaceable(job.exact, job.force)
+        publishing.check_replaceable(job.exact, force)
+    return execute(job)
+
+
+def execute(job: Job, stop: threading.Event | None = None) -> Run:
+    """Setting `stop` ends the run as SIGTERM would."""
     kernels = launcher(job.modules)
-    # Imported only now, so that papermill loads here while the launcher loads pandas.
-    from proofbook.runs import kernel, report
+    # Imported only now, so that these load here while the launcher loads pandas.
+    from proofbook.runs import cells, kernel
+    from proofbook.study.report import add_report
 
+    choice = kernel.chosen(job.notebook, job.kernel)
+    prepared = cells.with_parameters(job.notebook, job.given, choice)
     with tempfile.TemporaryDirectory(prefix="", dir=kernels.scratch, ignore_cleanup_errors=True) as scratch:
-        built = Path(scratch, "run")
-        notebook = job.notebook
-        brief = Brief(
-            str(notebook.path), notebook.digest, notebook.parameters_source, str(built), job.verifying
-        )
-        env = brief.environment() | ({NO_PROGRESS: "1"} if job.quiet else {})
-        executed = kernel.execute(kernels, notebook, job.parameters, job.cwd, Path(scratch), env, job.modules)
-        failure = executed.failure
-        if not failure and not (built / STAMP).exists() and re.search(r"\bStudy\(", notebook.code):
-            failure = (
-                "the notebook made a Study but never called its finish(); end with study.finish(headline)"
+        context = _context(job, scratch, choice.name)
+        env = context.environment() | job.running | ({NO_PROGRESS: "1"} if job.quiet else {})
+        named = _named_files(job) if choice.name else None
+        with closing(
+            kernel.Kernel(kernels, choice, Path(context.cwd), Path(scratch), env, job.modules)
+        ) as live:
+            live.stop = stop or live.stop
+            live.deadline = monotonic() + (job.timeout or float("inf"))
+            done = cells.run_cells(
+                live, prepared, not choice.name, job.redactor().masked if job.log_output else None
             )
-        if failure:
-            redact = Redactor(job.cwd, job.parameters, [notebook.path, Path(scratch)])
-            folder.write_json(job.failed_notebook, _cleaned(executed.document, redact))
-            raise RunFailed(failure, public_name(job.failed_notebook, job.cwd))
 
-        stamp = read_stamp(built) if (built / STAMP).exists() else _stamp_plain_notebook(job, built)
-        seen = Whereabouts.recall(stamp)
-        redact = Redactor(job.cwd, job.parameters, [*map(Path, seen.paths if seen else []), Path(scratch)])
-        document = _cleaned(executed.document, redact)
-        folder.write_json(built / "notebook.ipynb", document)
-        draft = replace(folder.load_run(built), stamp=folder.with_outputs(stamp, built))
-        folder.write_text(built / "report.html", report.render(draft, notebook.opening, document))
-        stamp = folder.write_stamp(draft.stamp, built)
-        target = job.exact or job.outputs / stamp.study / stamp.id
-        folder.publish(built, target, job.force)
-    job.failed_notebook.unlink(missing_ok=True)
-    return Run(target, stamp, draft.results)
+        origins, has_study = _origins(job, context, named)
+        redact = origins.redactor(Path(scratch), job.outputs)
+        is_stamped = (context.built / STAMP).exists()
+        if not done.failure and has_study and not is_stamped:
+            done = replace(
+                done,
+                failure="the notebook made a Study but never called its finish(); end with study.finish(headline)",
+            )
+        if done.failure:
+            kept = _failed_notebook(job)
+            document = executed.cleaned(done.notebook.document, redact)
+            folder.write_json(kept, document | {"metadata": document["metadata"] | _FAILED})
+            failure = RunFailed(redact.masked(done.failure), public_name(kept, job.root))
+            raise KeyboardInterrupt(failure) if done.was_interrupted else failure
 
-
-def _stamp_plain_notebook(job: Job, built: Path) -> Stamp:
-    """A notebook that never made a `Study` still gets a folder, a stamp and a report."""
-    origins = Origins(job.notebook.name, job.cwd, job.notebook.parameters, job.parameters)
-    origins.add("notebook", job.notebook.path, "notebook", digest=job.notebook.digest)
-    origins.never_reused = "the notebook does not record its inputs"
-    stamp = origins.stamp()
-    headline = "Every cell ran. The notebook recorded no result."
-    summary.write_summaries(built, summary.results(stamp, headline), stamp)
-    return folder.write_stamp(stamp, built)
+        made = folder.load_run(context.built) if is_stamped else _stamp_outputs(done, origins, context.built)
+        made = add_report(made, done.notebook, redact)
+        target = job.exact or job.outputs / made.stamp.study / made.stamp.id
+        publishing.publish(context.built, target, job.force)
+    _failed_notebook(job).unlink(missing_ok=True)
+    return replace(made, folder=target)
 
 
-def _cleaned(document: dict[str, Any], redact: Redactor) -> dict[str, Any]:
-    """The executed notebook, less timings and this machine's paths."""
+def _context(job: Job, scratch: str, kernel: str | None) -> RunContext:
+    notebook = job.notebook
+    return RunContext(
+        str(notebook.path),
+        notebook.digest,
+        notebook.parameters_source,
+        job.given,
+        said_in(notebook.code),
+        str(job.root),
+        str(job.cwd or job.root),
+        scratch,
+        kernel,
+        job.verifying,
+    )
 
-    def cleaned_output(output: dict[str, Any]) -> dict[str, Any]:
-        images = {
-            kind: data for kind, data in output.get("data", {}).items() if kind in ("image/png", "image/jpeg")
-        }
-        if not images:
-            return dict(redact(output))
-        rest = redact(
-            output | {"data": {kind: data for kind, data in output["data"].items() if kind not in images}}
-        )
-        return dict(rest, data=rest["data"] | images)
 
-    cells = []
-    for cell in document["cells"]:
-        cell = dict(cell, source=redact(cell["source"]), metadata={"tags": cell["metadata"].get("tags", [])})
-        if has_tag(cell, "injected-parameters"):
-            cell["id"] = "injected-parameters"
-        if "outputs" in cell:
-            cell["outputs"] = list(map(cleaned_output, cell["outputs"]))
-        cells.append(cell)
-    metadata = {key: value for key, value in document["metadata"].items() if key != "papermill"}
-    return dict(document, cells=cells, metadata=metadata)
+def _named_files(job: Job) -> observing.Seen:
+    """No hook is in another's kernel, but its strings can be read from here."""
+    strings = re.findall(r"""(?<=["'])[^"'\n]+(?=["'])""", job.notebook.code)
+    strings += [each for each in job.given.values() if isinstance(each, str)]
+    return observing.Seen(
+        named=observing.named_files([str((job.cwd or job.root) / each) for each in strings], [])
+    )
+
+
+def _origins(job: Job, context: RunContext, named: observing.Seen | None) -> tuple[Origins, bool]:
+    """What the kernel handed over, and whether it made a `Study`; or else what can be known from outside it."""
+    if context.handed_over.exists():
+        origins, has_study = pickle.loads(context.handed_over.read_bytes())
+        return replace(origins, study=origins.study or job.notebook.name), has_study
+    origins = Origins.told(context, job.notebook.name, Path(context.cwd))
+    seen = named or observing.Seen()
+    origins.observe(seen, seen.files)
+    origins.unseen.add(f"the kernel {context.kernel}")
+    origins.versions = {"proofbook": origins.versions["proofbook"]}
+    return origins, False
+
+
+def _stamp_outputs(done: "Executed", origins: Origins, built: Path) -> Run:
+    """A notebook that never made a `Study` has what its cells showed as its results."""
+    document = executed.cleaned(done.notebook.document, origins.redactor(built.parent))
+    outputs = executed.outputs_as_results(document)
+    results = summary.results(origins, "Every cell ran. The notebook recorded no result.", outputs=outputs)
+    stamp = origins.stamp(results)
+    summary.write_summaries(built, results, stamp)
+    return Run(built, stamp, results)
+
+
+def _failed_notebook(job: Job) -> Path:
+    """The first name that is free, or that holds an earlier failure."""
+    if not job.exact:
+        return job.outputs / job.notebook.name / f"failed-{(private_digest(job.key) or '')[:12]}.ipynb"
+    for number in count(1):
+        path = job.exact.with_name(f"{job.exact.name}.failed{f'-{number}' if number > 1 else ''}.ipynb")
+        with suppress(InputError, KeyError, TypeError):
+            if not path.exists() or _FAILED.items() <= read_json(path)["metadata"].items():
+                break
+    return path

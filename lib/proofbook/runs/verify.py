@@ -1,6 +1,6 @@
 """Does a run still hold? Its outputs, its inputs and its software are each compared with its stamp."""
 
-import tempfile
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,15 +9,12 @@ from typing import NamedTuple
 from proofbook.base.digests import files_under
 from proofbook.base.errors import InputError
 from proofbook.base.phrases import counted, listed
-from proofbook.base.places import SHIPPED
-from proofbook.runs import pages, runner
-from proofbook.study.folder import Run, altered_outputs
-from proofbook.study.inputs import Input
-from proofbook.study.notebook import find_notebook
-from proofbook.study.parameters import effective
-from proofbook.study.redaction import each_text
+from proofbook.runs.locating import Found, locate
+from proofbook.study import pages
+from proofbook.study.folder import Run, altered_outputs, load_run
+from proofbook.study.inputs import STAMP, Input
 from proofbook.study.software import changes_since
-from proofbook.study.stamp import STAMP, Stamp, Whereabouts, read_stamp
+from proofbook.study.stamp import Stamp, read_stamp
 
 _CODES = {"altered": 3, "stale": 3, "differs": 3, "missing": 2, "software": 2}
 
@@ -34,33 +31,27 @@ def verify_run(path: Path, inputs: Path | None = None, rerun: bool = False) -> t
     path = path.parent if path.name == STAMP else path
     if path.is_file() and pages.is_altered(path):
         return 3, [f"altered: {path.name} is not as it was written"]
-    stamp = pages.embedded_run(path).stamp if path.is_file() else read_stamp(path)
-    findings = [] if path.is_file() else list(_output_findings(stamp, path))
-
-    seen = Whereabouts.recall(stamp)
-    places = [
-        _locate(
-            each, Path(seen.paths[at]) if seen else None, path.absolute(), seen, inputs and inputs.absolute()
-        )
-        for at, each in enumerate(stamp.inputs)
-    ]
-    findings += [
-        finding
-        for each, place in zip(stamp.inputs, places, strict=True)
-        for finding in _input_findings(each, place)
-    ]
+    stamp = pages.embedded_stamp(path) if path.is_file() else read_stamp(path)
+    found = locate(stamp, path, inputs)
+    findings = [*([] if path.is_file() else _output_findings(stamp, path)), *_drift(stamp, found)]
     findings += [Finding("software", change) for change in changes_since(stamp.library, stamp.versions)]
 
     notes = []
-    if rerun and all(finding.state == "software" for finding in findings):
-        findings = list(_rerun(stamp, [place or Path() for place in places], seen))
-        notes = ["reproduced: running it again gave the same results and tables"] * (not findings)
+    only_software = all(finding.state == "software" for finding in findings)
+    if rerun and only_software:
+        from proofbook.runs.rerunning import differences
+
+        findings = [
+            Finding("differs", f"{name} came out differently when it was run again")
+            for name in differences(load_run(path), found)
+        ]
+        notes = [] if findings else ["reproduced: running it again gave the same results and tables"]
     elif rerun:
         notes = ["It was not run again, since that would not be the same run."]
-    elif findings and all(finding.state == "software" for finding in findings):
+    elif findings and only_software:
         notes = ["Outputs and inputs are as stamped. Pass --rerun to see whether the results still hold."]
-    elif stamp.never_reused and not findings:
-        notes = [f"The stamp cannot cover all that the run depended on: {stamp.never_reused}."]
+    elif not findings:
+        notes = list(_limits(stamp, found))
     if path.is_dir() and (added := set(files_under(path)) - {STAMP, *stamp.outputs}):
         notes.append(f"Not part of the run, and not checked: {listed(sorted(added))}.")
 
@@ -70,52 +61,46 @@ def verify_run(path: Path, inputs: Path | None = None, rerun: bool = False) -> t
     return max((_CODES[each.state] for each in findings), default=0), (lines or [intact]) + notes
 
 
+def moved_on(run: Run) -> list[str]:
+    """How a run's inputs and code have changed since. Package versions are left to `verify_run`."""
+    changes = [finding.detail for finding in _drift(run.stamp, locate(run.stamp, run.folder))]
+    return changes + changes_since(run.stamp.library, {})
+
+
 def _output_findings(stamp: Stamp, folder: Path) -> Iterator[Finding]:
     altered = altered_outputs(stamp, folder)
     for name in altered:
-        yield Finding(
-            "altered",
-            f"{name} {'is not as it was written' if (folder / name).exists() else 'has been removed'}",
-        )
+        what = "is not as it was written" if (folder / name).exists() else "has been removed"
+        yield Finding("altered", f"{name} {what}")
     # The report carries a second copy of the stamp, which shows an edit to the first.
     report = folder / "report.html"
     if report.is_file() and report.name not in altered:
         own = {name: digest for name, digest in stamp.outputs.items() if name != report.name}
-        if pages.is_altered(report) or pages.embedded_run(report).stamp != replace(stamp, outputs=own):
+        if pages.is_altered(report) or pages.embedded_stamp(report) != replace(stamp, outputs=own):
             yield Finding("altered", f"{STAMP} and {report.name} do not agree")
 
 
-def _locate(
-    record: Input, was: Path | None, run: Path, seen: Whereabouts | None, inputs: Path | None
-) -> Path | None:
-    """Where an input is now, or would be. `--inputs` comes first; then the run's own project, moved or not."""
-    if record.origin == "shipped":
-        return SHIPPED / record.name
-    name = Path(record.name)
-    options = [inputs / name, inputs / name.name] if inputs else []
-    if inputs and (inputs.name == name.name or record.kind == "commit" or _holds_members(record, inputs)):
-        options.append(inputs)
-    if inputs and record.kind not in ("folder", "files", "commit"):
-        options += sorted(inputs.rglob(name.name))[:1] if not any(each.exists() for each in options) else []
-    at_home = seen and (run.is_relative_to(seen.cwd) or not name.name)
-    if record.origin == "relative" and not at_home:
-        project = [parent.parent for parent in run.parents if parent.name == "outputs"]
-        options += [start / name for start in (*project[:1], Path.cwd())]
-    options += [was] if was else []
-    usable = (
-        each for each in options if each.exists() and (record.kind != "files" or _holds_members(record, each))
-    )
-    return next(usable, options[-1] if options else None)
+def _drift(stamp: Stamp, found: Found) -> Iterator[Finding]:
+    for record, place in zip(stamp.inputs, found.places, strict=True):
+        yield from _input_findings(record, place)
+    # A token that was replaced is no new input, and a variable that is not set here may be set for runs alone.
+    for name in found.seen.changed_variables() if found.seen else []:
+        if name in os.environ and found.seen and name not in found.seen.secret_variables:
+            yield Finding("stale", f"the variable {name} has another value than in the run")
 
 
-def _holds_members(record: Input, folder: Path) -> bool:
-    present = [name for name, digest in record.members.items() if digest]
-    return any((folder / name).exists() for name in present) if present else record.kind == "files"
+def _limits(stamp: Stamp, found: Found) -> Iterator[str]:
+    if stamp.never_reused:
+        yield f"The stamp cannot cover all that the run depended on: {stamp.never_reused}."
+    if stamp.unseen:
+        yield f"The stamp could not see inside {listed(stamp.unseen)}."
+    if unchecked := found.seen.changed_variables() if found.seen else stamp.environment:
+        yield f"The run read {listed(unchecked)} from the environment, which could not be compared here."
 
 
 def _input_findings(record: Input, place: Path | None) -> Iterator[Finding]:
     now = record.measured(place) if place else replace(record, digest=None)
-    if now.digest == record.digest:
+    if not (changed := now.changed_since(record)):
         return
     gone = now.digest is None or (record.kind == "files" and not any(now.members.values()))
     if record.origin == "shipped":
@@ -131,44 +116,4 @@ def _input_findings(record: Input, place: Path | None) -> Iterator[Finding]:
             "stale", f"{record.name} ({record.role}) no longer holds the run's entry as it was written"
         )
     else:
-        yield Finding(
-            "stale", f"{listed(now.changed_since(record), 20)} ({record.role}) changed since the run"
-        )
-
-
-def _rerun(stamp: Stamp, places: list[Path], seen: Whereabouts | None) -> Iterator[Finding]:
-    found = {
-        each.name: place for each, place in zip(stamp.inputs, places, strict=True) if each.origin != "shipped"
-    }
-    at_home = seen and all(
-        str(place) == was or each.origin == "shipped"
-        for each, place, was in zip(stamp.inputs, places, seen.paths, strict=True)
-    )
-    cwd = Path(seen.cwd) if seen and at_home and Path(seen.cwd).is_dir() else Path.cwd()
-
-    def relocated(text: str) -> str:
-        for name in sorted(found, key=len, reverse=True):
-            if text == name or text.startswith((f"{name}/", f"{name}:")):
-                return str(found[name]) + text[len(name) :]
-        return text
-
-    own = stamp.notebook and found.get(stamp.notebook.name)
-    notebook = find_notebook(own or stamp.study, cwd)
-    given = (
-        seen.parameters
-        if seen and at_home and cwd == Path(seen.cwd)
-        else each_text(stamp.parameters, relocated)
-    )
-    with tempfile.TemporaryDirectory() as scratch:
-        again = runner.execute(
-            runner.Job(notebook, effective(notebook.parameters, given), cwd, Path(scratch), verifying=True)
-        )
-    yield from _differences(stamp, again)
-
-
-def _differences(stamp: Stamp, again: Run) -> Iterator[Finding]:
-    for name in sorted(stamp.outputs.keys() | again.stamp.outputs.keys()):
-        if name.startswith(("results.json", "tables/")) and stamp.outputs.get(
-            name
-        ) != again.stamp.outputs.get(name):
-            yield Finding("differs", f"{name} came out differently when it was run again")
+        yield Finding("stale", f"{listed(changed, 20)} ({record.role}) changed since the run")

@@ -1,33 +1,48 @@
-"""The run folder: written aside, stamped last, put in place by a rename, and loaded again."""
+"""The run folder: its files as they are written, stamped last, and loaded again."""
 
+import io
 import json
-import os
-import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from proofbook.base.digests import digest_files, digest_value, files_under
+from proofbook.base.digests import digest_files, files_under
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.files import read_json
 from proofbook.base.findings import Status
-from proofbook.base.phrases import listed
-from proofbook.base.places import cache_file
-from proofbook.study.cells import from_csv_text
-from proofbook.study.stamp import STAMP, Stamp, read_stamp
+from proofbook.study import pages
+from proofbook.study.cells import csv_text, from_csv_text
+from proofbook.study.inputs import STAMP
+from proofbook.study.stamp import Stamp, read_stamp
 
 if TYPE_CHECKING:
     import pandas as pd
-    from filelock import BaseFileLock
 
 
 @dataclass(frozen=True, repr=False)
 class Run:
-    """A finished run, as it is on disk."""
+    """A finished run, as it is on disk.
+
+    Attributes
+    ----------
+    folder
+        Where it is.
+    stamp
+        What made it: parameters, inputs and software.
+    results
+        `results.json`, with its `metrics` and `checks`.
+
+    Examples
+    --------
+    >>> run = pb.run("repro-layers")
+    >>> run.verdict, run.report.name
+    ('open', 'report.html')
+    """
 
     folder: Path
     stamp: Stamp
     results: dict[str, Any]
+    lone_report: Path | None = None  # when that is all there is of it
 
     @property
     def headline(self) -> str:
@@ -40,7 +55,8 @@ class Run:
 
     @property
     def report(self) -> Path:
-        return self.folder / ("report.html" if "report.html" in self.stamp.outputs else "report.md")
+        name = "report.html" if "report.html" in self.stamp.outputs else "report.md"
+        return self.lone_report or self.folder / name
 
     @property
     def tables(self) -> list[str]:
@@ -52,22 +68,49 @@ class Run:
 
         if name not in self.tables:
             raise InputError(f"{self.folder}: {unknown('table', name, self.tables)}")
-        frame = pd.read_csv(
-            self.folder / "tables" / f"{name}.csv", keep_default_na=False, na_values=[""], **read_csv
+        file = (
+            io.BytesIO(pages.embedded_table(self.lone_report, name))
+            if self.lone_report
+            else self.folder / "tables" / f"{name}.csv"
         )
-        for column in frame.select_dtypes(exclude=["number", "bool"]):
-            frame[column] = frame[column].map(
-                lambda cell: from_csv_text(cell) if isinstance(cell, str) else cell
-            )
-        return frame.rename(columns=from_csv_text)
+        key = self.results.get("cases", {}).get(name, {}).get("key")
+        defaults = {
+            "keep_default_na": False,
+            "na_values": [""],
+            "dtype": {csv_text(key): str} if key else None,
+        }
+        frame = pd.read_csv(file, **defaults | read_csv)
+        for column, kind in frame.dtypes.items():
+            if kind.kind == "O" and any(str(cell).startswith("'") for cell in frame[column].unique()):
+                frame[column] = frame[column].map(
+                    lambda cell: from_csv_text(cell) if isinstance(cell, str) else cell
+                )
+        frame.columns = [from_csv_text(column) for column in frame.columns]
+        return frame
 
     def __repr__(self) -> str:
         return f"<Run {self.stamp.study} {self.stamp.id}: {self.verdict}>"
 
 
 def load_run(path: str | Path) -> Run:
-    """The run in a folder, or the one that a `report.html` or `results.json` belongs to."""
-    folder = Path(path).parent if Path(path).is_file() else Path(path)
+    """Opens a finished run.
+
+    Parameters
+    ----------
+    path
+        A run folder, a file in one, or a `report.html` that has travelled alone.
+
+    Examples
+    --------
+    >>> pb.load_run(pb.run("repro-layers").report).verdict
+    'open'
+    """
+    path = Path(path)
+    if path.is_file() and path.suffix.lower() in (".html", ".htm"):
+        stamp = pages.embedded_stamp(path)
+        if not (path.with_name(STAMP).is_file() and read_stamp(path.parent).invocation == stamp.invocation):
+            return Run(path.parent, stamp, pages.embedded(path, "results"), path)
+    folder = path.parent if path.is_file() else path
     return Run(folder, read_stamp(folder), read_json(folder / "results.json"))
 
 
@@ -96,59 +139,3 @@ def write_stamp(stamp: Stamp, folder: Path) -> Stamp:
 def altered_outputs(stamp: Stamp, folder: Path) -> list[str]:
     now = digest_files(folder, stamp.outputs)
     return [name for name, digest in stamp.outputs.items() if now[name] != digest]
-
-
-def locked(path: Path) -> "BaseFileLock":
-    """Keeps this user's other processes away from `path`, without leaving a lock file beside it."""
-    from filelock import FileLock
-
-    return FileLock(cache_file("locks", digest_value(str(path.resolve()))[:2]))
-
-
-def _own_and_foreign(folder: Path) -> tuple[list[str], list[str]]:
-    """The files that are as a run wrote them, and those that a person has added or edited."""
-    try:
-        stamp = read_stamp(folder)
-        own = {STAMP, *stamp.outputs} - set(altered_outputs(stamp, folder))
-    except InputError:
-        own = set()
-    present = files_under(folder)
-    links = [
-        each.name for each in folder.glob("*") if each.is_dir() and (each.is_symlink() or each.name == ".git")
-    ]
-    return [name for name in present if name in own], [name for name in present if name not in own] + links
-
-
-def check_replaceable(folder: Path, force: bool) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: a file is in the way of the run folder; choose another --out")
-    if not force and (foreign := _own_and_foreign(folder)[1]):
-        raise InputError(
-            f"{folder} holds {listed(foreign, 3)}, which no run wrote as it stands; "
-            "move that away, choose another --out, or pass --force"
-        )
-
-
-def publish(built: Path, folder: Path, force: bool = False) -> None:
-    """Puts a finished run in place. With `force`, a person's own files stay beside it."""
-    folder = folder.resolve()
-    new, old = (folder.with_name(f".{folder.name}.proofbook-{age}") for age in ("new", "old"))
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with locked(folder):
-        check_replaceable(folder, force)
-        for leftover in (new, old):
-            shutil.rmtree(leftover, ignore_errors=True)
-        shutil.move(built, new)
-        own, foreign = _own_and_foreign(folder)
-        if foreign or folder == Path.cwd() or os.path.ismount(folder):
-            for name in own:
-                (folder / name).unlink()
-            for name in sorted(files_under(new), key=lambda name: name == STAMP):
-                (folder / name).parent.mkdir(exist_ok=True)
-                shutil.move(new / name, folder / name)
-        else:
-            if folder.exists():
-                folder.rename(old)
-            new.rename(folder)
-        for leftover in (new, old):
-            shutil.rmtree(leftover, ignore_errors=True)

@@ -1,92 +1,322 @@
-"""Gathers what a run is made from, and turns it into a stamp."""
+"""Gathers what a run is made from, declared or observed, and turns it into a stamp."""
 
-import json
 import os
 import uuid
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from proofbook.base import globs
+from proofbook.base.digests import digest_value
 from proofbook.base.formats import timestamp
 from proofbook.base.git import checkout_state
-from proofbook.base.places import EXAMPLES, SHIPPED, absolute, public_name
+from proofbook.base.observing import Reading, Seen, unobserved
+from proofbook.base.places import EXAMPLES, LIBRARY, SHIPPED, absolute, public_name
+from proofbook.base.sources import as_prefix
 from proofbook.base.uses import Kind
-from proofbook.study import software
-from proofbook.study.inputs import Input, Origin
-from proofbook.study.parameters import Parameter
-from proofbook.study.redaction import Redactor
-from proofbook.study.stamp import Stamp, Whereabouts
+from proofbook.study import repeating, software
+from proofbook.study.context import RunContext
+from proofbook.study.inputs import Input, Origin, history_of
+from proofbook.study.locations import InputLocations, private_digest
+from proofbook.study.notebook import shipped_notebooks, study_name
+from proofbook.study.parameters import Parameter, as_json, declared_in, defaults
+from proofbook.study.redaction import Redactor, each_text
+from proofbook.study.secrets import secret_values
+from proofbook.study.stamp import Stamp
 
-_BRIEF = "PROOFBOOK_BRIEF"
-
-
-@dataclass(frozen=True)
-class Brief:
-    """What `proofbook run` tells the study in its kernel."""
-
-    notebook: str
-    notebook_digest: str
-    parameters_source: str
-    build_in: str
-    verifying: bool
-
-    def environment(self) -> dict[str, str]:
-        return {_BRIEF: json.dumps(asdict(self))}
-
-    @classmethod
-    def take(cls) -> "Brief | None":
-        """Taken out of the environment, so that a command which the study starts does not obey it too."""
-        text = os.environ.pop(_BRIEF, None)
-        return cls(**json.loads(text)) if text else None
+# Past this many, observed files are recorded together by folder.
+_MOST_SINGLE_FILES = 50
+# A kernel sets these for itself, so they say nothing of the shell that later verifies.
+_KERNEL_VARIABLES = (
+    "JPY_",
+    "PROOFBOOK_",
+    "TMPDIR",
+    "IPYTHONDIR",
+    "TERM",
+    "CLICOLOR",
+    "FORCE_COLOR",
+    "PAGER",
+    "MPLBACKEND",
+    "PATH",
+    "PWD",
+)
 
 
 @dataclass
 class Origins:
     study: str
+    root: Path  # names are relative to this
     cwd: Path
-    declared: Mapping[str, Parameter]
-    parameters: dict[str, Any]
-    inputs: dict[tuple[str, Path], Input] = field(default_factory=dict)
+    ran_in: str = "proofbook"
+    kernel: str | None = None
+    source: str = ""
+    declared: Mapping[str, Parameter] = field(default_factory=dict)
+    given: dict[str, Any] = field(default_factory=dict)
+    pinned: dict[str, Any] = field(default_factory=dict)
+    said: Mapping[str, bool] = field(default_factory=dict)
+    inputs: dict[tuple[str, str, Path], Input] = field(default_factory=dict)
+    written: list[Path] = field(default_factory=list)
+    environment: list[str] = field(default_factory=list)
+    variables: dict[str, str | None] = field(default_factory=dict)  # private digests of those set outside
+    secret_variables: list[str] = field(default_factory=list)
+    secrets: set[str] = field(default_factory=set)
+    unseen: set[str] = field(default_factory=set)
+    versions: dict[str, str | None] = field(default_factory=dict)
     example: bool = False
     verifying: bool = False
-    pinned: dict[str, Any] = field(default_factory=dict)
     never_reused: str | None = None
     started: str = field(default_factory=timestamp)
+    _redactor: tuple[tuple[int, int], Redactor] | None = None
 
-    def add(self, role: str, path: Path, kind: Kind, **details: Any) -> Input:
+    @classmethod
+    def told(cls, context: RunContext, study: str, cwd: Path) -> "Origins":
+        origins = cls(study, Path(context.root), cwd, kernel=context.kernel, source=context.notebook_digest)
+        origins.declared, origins.given = declared_in(context.parameters_source), context.given
+        origins.said, origins.verifying = context.said, context.verifying
+        origins.add("notebook", Path(context.notebook), "notebook", digest=context.notebook_digest)
+        return origins
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        values: dict[str, Any] = as_json(defaults(self.declared) | self.given)
+        return values
+
+    @property
+    def changed(self) -> list[str]:
+        values, before = self.parameters, defaults(self.declared)
+        return [
+            name
+            for name in values
+            if name in self.given and (name not in before or values[name] != before[name])
+        ]
+
+    def public(self, text: str) -> str:
+        """For text that is about to be shortened or wrapped, after which a path or secret could not be known."""
+        state = len(self.inputs), len(self.given)
+        if not self._redactor or self._redactor[0] != state:
+            with unobserved():
+                self.secrets |= secret_values({}, {**os.environ}, self.said)
+                self._redactor = state, self.redactor()
+        return self._redactor[1].text(text)
+
+    def add(self, role: str, path: Path, kind: Kind, **details: Any) -> None:
         """Records the input at an absolute path, measuring it unless `details` has its digest."""
-        name = public_name(path, self.cwd)
-        origin: Origin = "relative" if absolute(name, self.cwd) == path else "outside"
+        name = public_name(path, self.root)
+        origin: Origin = "relative" if absolute(name, self.root) == path else "outside"
         if path.parent == SHIPPED / "notebooks" or (self.example and path.is_relative_to(EXAMPLES)):
             name, origin = public_name(path, SHIPPED), "shipped"
-        record = Input(role, name, origin, kind, **details)
-        record = record if record.digest else record.measured(path)
-        self.inputs[role + (" listing" if kind == "listing" else ""), path] = record
-        return record
+        elif kind == "notebook" and path.is_relative_to(LIBRARY):
+            name, origin = public_name(path, LIBRARY), "shipped"
+        record = Input(role, name, origin, kind, links=kind in ("folder", "listing"), **details)
+        if earlier := self.inputs.get((role, kind, path)):
+            is_whole = kind == "folder" and not (earlier.patterns and record.patterns)
+            patterns = [] if is_whole else list(dict.fromkeys(earlier.patterns + record.patterns))
+            record = replace(record, patterns=patterns, members=earlier.members | record.members)
+        with unobserved():
+            if kind == "commit":
+                record = replace(record, history=history_of(path))
+            self.inputs[role, kind, path] = record if "digest" in details else record.measured(path)
 
-    def redactor(self) -> Redactor:
-        return Redactor(self.cwd, self.parameters, [path for _, path in self.inputs])
+    def observe(self, seen: Seen, files: Mapping[str, Reading]) -> None:
+        """Adds what no declared input covers. A declared file gets the digest that it had when it was read."""
+        left = dict(files)
+        for key, record in list(self.inputs.items()):
+            self.inputs[key] = _as_read(record, key[2], files, left)
+        is_code = {path for path in left if path in seen.modules or path.endswith((".py", ".ipy", ".ipynb"))}
+        for role, paths in (("code", is_code), ("read", left.keys() - is_code)):
+            for folder, names in self._grouped(sorted(paths)):
+                if folder:
+                    members = {
+                        name[len(as_prefix(folder)) :].replace(os.sep, "/"): left[name].digest
+                        for name in names
+                    }
+                    self.add(role, Path(folder), "files", members=members, digest=digest_value(members))
+                else:
+                    self.add(role, Path(names[0]), "file", digest=left[names[0]].digest)
+        self._observe_folders(seen)
+        self.written = [Path(path) for path in seen.written if not path.startswith(as_prefix(self.root))][
+            :_MOST_SINGLE_FILES
+        ]
+        self.secrets |= secret_values({}, {**os.environ}, self.said) | secret_values(
+            {}, seen.environment, self.said
+        )
+        self.environment, self.unseen = sorted(seen.environment), self.unseen | seen.unseen
+        outer = {
+            name: each
+            for name, each in seen.environment.items()
+            if name not in seen.environment_set and not name.startswith(_KERNEL_VARIABLES)
+        }
+        self.variables = {name: private_digest(each) for name, each in outer.items()}
+        self.secret_variables = [name for name, each in outer.items() if each in self.secrets]
+        self.versions = software.versions()
 
-    def stamp(self, namespace: Mapping[str, Any] | None = None) -> Stamp:
-        """Given the notebook's namespace, the modules and packages that it imported are recorded too."""
-        modules = software.own_modules() if namespace else {}
-        covered = {path / name for (_, path), each in self.inputs.items() for name in ["", *each.members]}
-        for path in sorted(modules.keys() - covered):
-            self.add("code", path, "file")
+    def resume(self, stamp: Stamp, seen: InputLocations) -> None:
+        """Takes up the inputs of a run that is stamped already."""
+        for record, path in zip(stamp.inputs, seen.paths, strict=True):
+            self.inputs.setdefault((record.role, record.kind, Path(path)), record)
+        self.variables, self.secret_variables = seen.environment, seen.secret_variables
+
+    def redactor(self, *paths: Path) -> Redactor:
+        outside = [path for _, _, path in self.inputs] + self.written
+        return Redactor(
+            self.root, self.parameters, [*outside, self.cwd, *paths], self._all_secrets(), self.cwd
+        )
+
+    def stamp(self, answer: Any) -> Stamp:
+        """`answer` stands for the results, so that no run takes the id of one that came out otherwise."""
+        redact, values = self.redactor(), self.parameters
+        public = redact(values)
+        # Two paths may share a public name, and all secrets share one mask.
+        hidden = {
+            name: each for name, each in Redactor(self.root)(values).items() if each != public.get(name)
+        }
         stamp = Stamp(
             study=self.study,
-            parameters=self.redactor()(self.parameters),
-            changed=[name for name, each in self.declared.items() if self.parameters[name] != each.default],
+            parameters=public,
+            changed=self.changed,
             inputs=list(self.inputs.values()),
             library=software.library_digest(),
-            versions=software.versions([namespace or {}, *map(vars, modules.values())]),
-            git=checkout_state(self.cwd),
+            versions=self.versions,
+            git=checkout_state(self.root),
             example=self.example,
             never_reused=self.never_reused,
             invocation=str(uuid.uuid4()),
             started=self.started,
             finished=timestamp(),
+            id="",
+            source=self.source,
+            ran_in=self.ran_in,
+            cwd=public_name(self.cwd, self.root),
+            kernel=self.kernel,
+            environment=self.environment,
+            unseen=sorted(self.unseen),
         )
-        Whereabouts(str(self.cwd), self.parameters, [str(path) for _, path in self.inputs]).remember(stamp)
+        facts = [
+            stamp.code_digest,
+            public,
+            private_digest(hidden or None),
+            stamp.inputs_digest,
+            stamp.kernel,
+            answer,
+        ]
+        return self.with_command(replace(stamp, id=digest_value(facts)[:12]))
+
+    def with_command(self, stamp: Stamp, folder: Path | None = None) -> Stamp:
+        """Also notes in the cache where the inputs are, which the command may ask for."""
+        redact = self.redactor()
+        # The defaults of a notebook that ran in JupyterLab may not be the ones that get saved.
+        names = list(self.given) if stamp.notebook and stamp.notebook.any_defaults else stamp.changed
+        values = {name: self.parameters[name] for name in names} | as_json(self._pins())
+        public = redact(values)
+        unmasked = each_text(values, redact.masked)
+        own = stamp.notebook and stamp.notebook.origin != "shipped" and stamp.notebook.name
+        moved = any(each.origin == "outside" for each in stamp.inputs) or not self.cwd.is_relative_to(
+            self.root
+        )
+        command = repeating.command(
+            own
+            or (
+                study_name(Path(stamp.notebook.name).stem)
+                if stamp.notebook
+                else self.study
+                if self.study in shipped_notebooks()
+                else "NOTEBOOK.ipynb"
+            ),
+            public,
+            self.declared,
+            cwd=None if stamp.cwd == "." else stamp.cwd,
+            kernel=self.kernel,
+            inputs_of=stamp.id if moved else None,
+        )
+        stamp = replace(stamp, repeat=public, command=command)
+        InputLocations(
+            str(self.root),
+            unmasked,
+            [str(path) for _, _, path in self.inputs],
+            public,
+            self.variables,
+            self.secret_variables,
+            str(folder or ""),
+            str(self.cwd),
+            {str(private_digest(each)): len(each) for each in self.secrets} if folder else {},
+        ).remember(stamp)
         return stamp
+
+    def _all_secrets(self) -> set[str]:
+        unused = {name: each.default for name, each in self.declared.items() if each.is_literal}
+        return self.secrets | secret_values(unused, {}, self.said) | secret_values(self.given, {}, self.said)
+
+    def _pins(self) -> dict[str, Any]:
+        """A repeat must measure the same commit, wherever the branch has gone since."""
+        values, pins = self.parameters, {}
+        for record in self.inputs.values():
+            if record.kind == "commit" and record.origin != "shipped" and not self.example:
+                names = [
+                    name
+                    for name in (record.role, "revision", *(values if record.revision else ()))
+                    if name in values
+                    and values[name] == record.revision
+                    and (record.revision or name == "revision")
+                ]
+                pins |= dict.fromkeys(names[:1], record.digest)
+        return pins | {name: value for name, value in self.pinned.items() if name in values}
+
+    def _observe_folders(self, seen: Seen) -> None:
+        covered = tuple(
+            as_prefix(path)
+            for (_, kind, path), each in self.inputs.items()
+            if kind == "folder" and not each.patterns
+        )
+        written: dict[str, list[str]] = {}
+        for folder, name in map(os.path.split, seen.written - seen.read.keys()):
+            written.setdefault(folder, []).append(name)
+        for folder, names in sorted(seen.listed.items()):
+            if folder not in seen.made and not as_prefix(folder).startswith(covered):
+                path = Path(folder)
+                listed = Input(
+                    "", "", "outside", "names", left_out=sorted(written.get(folder, []))
+                ).with_names(path, names)
+                self.add(
+                    "listed",
+                    path,
+                    "names",
+                    digest=listed.digest,
+                    members=listed.members,
+                    left_out=listed.left_out,
+                )
+
+    def _grouped(self, paths: list[str]) -> Iterator[tuple[str, list[str]]]:
+        """Each file alone, with no folder; or where there are many, those of one tree under their folder."""
+        groups: dict[str, list[str]] = {}
+        root, home = as_prefix(self.root), as_prefix(Path.home())
+        for path in paths:
+            # Never from above the home folder, or a member's name would hold the user's.
+            depth = home.count(os.sep) + 1 if path.startswith(home) else 3
+            tree = root if path.startswith(root) and root != os.sep else str(Path(*Path(path).parts[:depth]))
+            groups.setdefault(tree if len(paths) > _MOST_SINGLE_FILES else path, []).append(path)
+        for names in groups.values():
+            yield (os.path.commonpath([names[0], names[-1]]) if len(names) > 1 else ""), names
+
+
+def _as_read(record: Input, path: Path, files: Mapping[str, Reading], left: dict[str, Reading]) -> Input:
+    """Takes what `record` covers out of `left`."""
+    if record.kind in ("file", "prefix", "notebook"):
+        left.pop(str(path), None)
+        return (
+            replace(record, digest=files[str(path)].digest)
+            if record.kind == "file" and str(path) in files
+            else record
+        )
+    if record.kind not in ("files", "folder"):
+        return record
+    start = as_prefix(path)
+    under = {each[len(start) :].replace(os.sep, "/"): each for each in files if each.startswith(start)}
+    covered: Iterable[str] = under.keys() & record.members.keys()
+    if record.kind == "folder" and not record.members and record.digest != digest_value({}):
+        covered = filter(globs.matcher(record.patterns), under) if record.patterns else under
+    as_read = {}
+    for name in covered:
+        left.pop(under[name], None)
+        as_read[name] = files[under[name]].digest
+    return record.with_members(record.members | as_read) if record.members else record

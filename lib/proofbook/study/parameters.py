@@ -1,95 +1,120 @@
-"""A notebook's `parameters` cell as the one declaration of its names, types, defaults and help."""
+"""A notebook's `parameters` cell as the one declaration of its names, types, defaults and help.
+
+The cell may be any Python. It is read with `ast`, and never run here.
+"""
 
 import ast
 import json
-import typing
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, reduce
-from operator import or_
-from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, Literal
+from typing import Any
 
 from proofbook.base.errors import InputError, unknown
-from proofbook.base.files import field_name, parse_yaml, read_yaml
+from proofbook.base.files import field_name
+from proofbook.study.annotations import is_checkable, read_as
+from proofbook.study.given import Word, as_text, as_value, yaml_words
 
-_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (str, int, float, bool, list, dict, tuple)} | {
-    name: getattr(typing, name) for name in ("Any", "Literal", "Optional", "Union")
-}
+# A magic or a shell command, alone or as the right side of an assignment.
+_MAGIC = re.compile(r"^(\s*(?:\w+\s*=\s*)?)[%!].*", re.MULTILINE)
+_ASSIGNMENT = re.compile(r"^[ \t]*([^\W\d][\w.]*)[ \t]*(?:=(?!=)|<-)[ \t]*(.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    annotation: str
-    default: Any
-    help: str
+    annotation: str = ""  # empty where there is none that can be checked
+    default: Any = None  # or its source text, where JSON cannot hold it
+    help: str = ""
+    is_literal: bool = False
 
-    def read(self, value: Any) -> Any:
-        """`value`, which may be text from a command line or a file, as the declared type."""
-        from pydantic import ValidationError
+    def read(self, given: Any) -> Any:
+        """As the annotation asks, or else as papermill would pass it."""
+        if self.annotation:
+            return read_as(self.annotation, as_text(given), self.name)
+        holds_many = isinstance(self.default, list | dict) or (
+            not self.is_literal and str(self.default).startswith(("(", "[", "{"))
+        )
+        if holds_many and isinstance(given, Word) and given.lstrip().startswith(("[", "{")):
+            given = yaml_words(str(given), f"parameter {self.name!r}")
+        return as_value(given)
 
-        from proofbook.base.schemas import complaints
 
-        kind, adapter = _checker(self.annotation)
-        try:
-            return adapter.dump_python(adapter.validate_python(_shaped(value, kind, self.name)), mode="json")
-        except ValidationError as error:
-            cause = complaints(error)[0]
-            if isinstance(value, int | float) and str in _alternatives(kind):
-                cause = "it arrived as a number; put quotes around it, or pass it with papermill's -r"
-            raise InputError(f"parameter {self.name!r} must be {self.annotation} ({cause})") from None
+def parsed(source: str) -> ast.Module | None:
+    """A cell's syntax tree, with magics as calls; `None` if it is not Python."""
+    for text in (source, _MAGIC.sub(r"\1magic()", source)):
+        with suppress(SyntaxError, ValueError):
+            return ast.parse(text)
+    return None
 
 
 def declared_in(source: str) -> dict[str, Parameter]:
-    """Each assignment in a cell. Its help is the comment at the end of its line, or the comments above it."""
+    """Each name that a cell assigns. Its help is the comment at the end of its line, or those above it."""
+    tree = parsed(source)
+    if tree is None:
+        return {name: Parameter(name, default=text) for name, text in _ASSIGNMENT.findall(source)}
     lines = source.split("\n")
-    try:
-        statements = ast.parse(source).body
-    except SyntaxError as error:
-        raise InputError(f"the parameters cell, line {error.lineno}: {error.msg}") from None
     found = {}
-    for statement in statements:
-        match statement:
-            case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
-                annotation = ast.unparse(statement.annotation)
-            case ast.Assign(targets=[ast.Name(id=name)], value=value):
-                annotation = ""
-            case _:
-                continue
-        try:
-            default = ast.literal_eval(value)
-        except ValueError:
-            raise InputError(
-                f"the default of parameter {name!r} must be a plain value such as 3 or 'a'"
-            ) from None
-        found[name] = Parameter(name, annotation or _type_of(default), default, _comment(lines, statement))
+    for statement in tree.body:
+        annotation = statement.annotation if isinstance(statement, ast.AnnAssign) else None
+        checked = ast.unparse(annotation) if annotation and is_checkable(annotation) else ""
+        value = statement.value if _simple_target(statement) else None  # type: ignore[attr-defined]
+        is_literal, literal = _literal(value)
+        default = literal if is_literal else ast.unparse(value) if value else "set by the cell"
+        for name in _assigned(statement):
+            found[name] = Parameter(name, checked, default, _comment(lines, statement), is_literal)
     return found
 
 
-def effective(declared: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Every parameter's checked value, defaults included."""
+def without_defaults(source: str) -> str | None:
+    """The cell less its plain default values, or `None` where the rest of it computes with them."""
+    tree = parsed(source)
+    if tree is None:
+        return None
+    names = declared_in(source).keys()
+    for statement in tree.body:
+        reads = {
+            node.id
+            for node in ast.walk(statement)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+        }
+        if reads & names and not (
+            isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("print(")
+        ):
+            return None
+        if _simple_target(statement) and _literal(statement.value)[0]:  # type: ignore[attr-defined]
+            statement.value = ast.Constant(...)  # type: ignore[attr-defined]
+    return "\n".join([ast.unparse(tree), *(match[0] for match in _MAGIC.finditer(source))])
+
+
+def checked(
+    declared: Mapping[str, Parameter], given: Mapping[str, Any], cells: Sequence[str] = ()
+) -> dict[str, Any]:
+    """The given values, by their declared names. A name that `cells` read and never assign is known too."""
     values = {}
     for name, value in given.items():
-        if (known := find(declared, name)) is None:
-            raise InputError(unknown("parameter", str(name), declared))
+        known = find(declared, name) or (name if _is_only_read(name, cells) else None)
+        if known is None:
+            advice = "" if declared else "; tag the cell that sets the defaults with `parameters`"
+            raise InputError(unknown("parameter", str(name), declared) + advice)
         if known in values:
             raise InputError(f"parameter {known!r} is given twice; keep one")
-        values[known] = value
-    return {name: each.read(values.get(name, each.default)) for name, each in declared.items()}
+        values[known] = declared.get(known, Parameter(known, default="")).read(value)
+    return values
 
 
-def given_in(file: Path | None, pairs: Sequence[tuple[str, str]]) -> dict[str, Any]:
-    """The parameters of a YAML file, overridden by `-p NAME VALUE` pairs."""
-    saved = (read_yaml(file) if file else None) or {}
-    if not isinstance(saved, dict):
-        raise InputError(f"{file}: expected lines of `name: value`")
-    typed = [field_name(name) for name, _ in pairs]
-    if twice := [name for name in typed if typed.count(name) > 1]:
-        raise InputError(f"parameter {twice[0]!r} is given twice; keep one")
-    return {name: value for name, value in saved.items() if field_name(str(name)) not in typed} | dict(pairs)
+def effective(declared: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every parameter's value, defaults included."""
+    return defaults(declared) | checked(declared, given)
+
+
+def defaults(declared: Mapping[str, Parameter]) -> dict[str, Any]:
+    return {name: each.default for name, each in declared.items()}
+
+
+def as_json(value: Any) -> Any:
+    return json.loads(json.dumps(value, default=str), parse_constant=str)
 
 
 def find(declared: Mapping[str, Parameter], name: str) -> str | None:
@@ -99,100 +124,45 @@ def find(declared: Mapping[str, Parameter], name: str) -> str | None:
     )
 
 
-def declared_before(history: Sequence[str]) -> dict[str, Parameter]:
-    """The declaration among the cells that a kernel has run, for when the notebook itself cannot be seen.
-
-    Plain papermill only warns of a misspelt parameter and runs on with the default, so that is refused here.
-    """
-    injected: list[str] = []
-    candidates: list[tuple[bool, str]] = []
-    for source in reversed(history):
-        with suppress(SyntaxError):
-            kinds = {type(statement) for statement in ast.parse(source).body} - {ast.Import, ast.ImportFrom}
-            if (
-                source.startswith("# Parameters\n")
-                and kinds == {ast.Assign}
-                and not injected
-                and not candidates
-            ):
-                injected = [node.id for node in ast.walk(ast.parse(source)) if _is_target(node)]
-            elif kinds and kinds <= {ast.Assign, ast.AnnAssign}:
-                candidates.append((ast.AnnAssign in kinds, source))
-    declared = declared_in(max(candidates, key=lambda each: each[0])[1]) if candidates else {}
-    for name in injected:
-        if name not in declared:
-            raise InputError(unknown("parameter", name, declared))
-    return declared
+def _is_only_read(name: str, cells: Sequence[str]) -> bool:
+    trees = [parsed(cell) for cell in cells if str(name) in cell]
+    uses = {
+        type(node.ctx)
+        for tree in filter(None, trees)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Name) and node.id == name
+    }
+    return uses == {ast.Load}
 
 
-def _is_target(node: ast.AST) -> typing.TypeGuard[ast.Name]:
-    return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+def _simple_target(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.AnnAssign(target=ast.Name(), value=ast.expr()) | ast.Assign(targets=[ast.Name()]):
+            return True
+    return False
+
+
+def _assigned(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        yield node.id
+    elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.comprehension):
+        for child in ast.iter_child_nodes(node):
+            yield from _assigned(child)
+
+
+def _literal(node: ast.expr | None) -> tuple[bool, Any]:
+    """Only a value that comes back from JSON as it was."""
+    with suppress(ValueError, TypeError):
+        value = ast.literal_eval(node)  # type: ignore[arg-type]
+        return as_json(value) == value, value
+    return False, None
 
 
 def _comment(lines: list[str], statement: ast.stmt) -> str:
-    rest = lines[(statement.end_lineno or 1) - 1].encode()[statement.end_col_offset :].decode().strip()
+    end = lines[(statement.end_lineno or 1) - 1].encode()[statement.end_col_offset :]
+    rest = end.decode(errors="ignore").strip()
     comments = [rest] if rest.startswith("#") else []
     above = lines[: statement.lineno - 1]
     while not rest and above and above[-1].startswith("#"):
         comments.insert(0, above.pop())
     return " ".join(comment.lstrip("# ") for comment in comments)
-
-
-def _type_of(default: Any) -> str:
-    if isinstance(default, list) and len(kinds := set(map(_type_of, default))) == 1:
-        return f"list[{kinds.pop()}]"
-    return "Any" if default is None else type(default).__name__
-
-
-@cache
-def _checker(annotation: str) -> tuple[Any, Any]:
-    from pydantic import ConfigDict, TypeAdapter
-
-    kind = _evaluated(ast.parse(annotation, mode="eval").body)
-    return kind, TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False))
-
-
-def _evaluated(node: ast.expr) -> Any:
-    """An annotation as a type, without running any of the notebook's code."""
-    match node:
-        case ast.Constant(value=value):
-            return NoneType if value is None else value
-        case ast.Name(id=name) | ast.Attribute(attr=name) if name in _TYPES:
-            return _TYPES[name]
-        case ast.BinOp(left=left, op=ast.BitOr(), right=right):
-            return reduce(or_, map(_evaluated, (left, right)))
-        case ast.Subscript(value=generic, slice=arguments):
-            return _evaluated(generic)[_evaluated(arguments)]
-        case ast.Tuple(elts=parts):
-            return tuple(map(_evaluated, parts))
-    raise InputError(f"a parameter cannot be of type {ast.unparse(node)}; use {', '.join(_TYPES)} or None")
-
-
-def _alternatives(kind: Any) -> Iterator[Any]:
-    yield from typing.get_args(kind) if typing.get_origin(kind) in (UnionType, typing.Union) else [kind]
-
-
-def _shaped(value: Any, kind: Any, name: str) -> Any:
-    """Gives text the shape that its type asks for. Pydantic then reads the numbers and flags in it."""
-    options = {typing.get_origin(each) or each: typing.get_args(each) for each in _alternatives(kind)}
-    value = str(value) if isinstance(value, Path) else value
-    if isinstance(value, str):
-        if NoneType in options and value in ("", "null", "None"):
-            return None
-        if Any in options:
-            with suppress(ValueError):
-                return json.loads(value)
-        if options.keys() & {list, tuple, dict} and value.lstrip().startswith(("[", "{")):
-            value = parse_yaml(value, f"parameter {name!r}")
-    if Literal in options:
-        return {str(each).casefold(): each for each in options[Literal]}.get(str(value).casefold(), value)
-    if isinstance(value, dict) and dict in options:
-        return {key: _shaped(each, (options[dict] or [Any])[-1], name) for key, each in value.items()}
-    if list in options and value is not None:
-        item = (options[list] or [Any])[0]
-        if not isinstance(value, list | tuple):
-            if options.keys() & {str, int, float}:
-                return value
-            value = str(value).split(",") if item in (int, float) else [value]
-        return [_shaped(each, item, name) for each in value]
-    return value

@@ -1,105 +1,130 @@
-"""`Study`: what a notebook tells about its inputs and findings, and the call that writes them down."""
+"""`Study`: one run of a notebook, from its parameters to its stamped folder."""
 
 import base64
-import copy
+import os
+import sys
 import tempfile
+from html import escape
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from proofbook.base import uses
-from proofbook.base.findings import headline as with_causes
+from proofbook.base import findings, observing, uses
+from proofbook.base.errors import InputError
 from proofbook.base.places import public_name
-from proofbook.study import folder, parameters, pictures, summary, tables
-from proofbook.study.findings import Findings
+from proofbook.study import pictures, publishing, session, ways
+from proofbook.study.findings import Findings, show_text
+from proofbook.study.folder import Run
 from proofbook.study.notebook import study_name
-from proofbook.study.origins import Brief, Origins
-from proofbook.study.stamp import Stamp
+from proofbook.study.passes import Draft
+from proofbook.study.writing import write_run
 
 
 class Study(Findings):
-    """One run of a notebook. Make it in the cell after the parameters, and end with `finish`.
+    """One run of a notebook. Make it in a cell after the parameters, and end with `finish`.
 
-    It checks the parameters in `namespace`, which is the notebook's `globals()`, and puts
-    them back as their declared types.
+    Parameters
+    ----------
+    name
+        Of the study. Its runs go to `outputs/<name>/<id>`.
+    namespace
+        The notebook's `globals()`. Under plain papermill, the given parameters are checked in it.
+
+    Examples
+    --------
+    >>> study = pb.Study("latency", globals())
+    >>> study.rate("within_budget", 3, 4, better="higher")
+    >>> run = study.finish("3 of 4 requests meet the budget.")  # doctest: +ELLIPSIS
+    {...
+    >>> run.results["metrics"]["within_budget"]["value"]
+    0.75
     """
 
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
         super().__init__()
-        self._brief = Brief.take()
-        if self._brief:
-            declared = parameters.declared_in(self._brief.parameters_source)
-        else:
-            declared = parameters.declared_before(namespace.get("In", [])[:-1])
-        values = parameters.effective(declared, {key: namespace[key] for key in declared})
-        namespace.update(copy.deepcopy(values))
-        self._namespace = namespace
-        self._origins = Origins(study_name(name), Path.cwd(), declared, values)
-        if self._brief:
-            self._origins.add(
-                "notebook", Path(self._brief.notebook), "notebook", digest=self._brief.notebook_digest
-            )
-        self._origins.verifying = bool(self._brief and self._brief.verifying)
-        uses.listener = self._origins
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        with observing.unobserved():
+            self._way = ways.of(session.current(), study_name(name), namespace)
+        uses.listener = self._way.origins
 
     input = staticmethod(uses.path)
     files = staticmethod(uses.files)
     repository = staticmethod(uses.repository)
     never_reuse = staticmethod(uses.never_reuse)
     example = staticmethod(uses.example)
-    log = staticmethod(uses.log)
-    is_verifying = property(lambda _: uses.is_verifying())
+
+    def file(self, name: str) -> Path:
+        """A path for a file of the run's own, such as a model. It ends up in the run folder's `files/`."""
+        if not Path(name).parts or Path(name).anchor or ".." in Path(name).parts:
+            raise InputError(f"study.file({name!r}): give a name inside the run folder, such as 'model.pkl'")
+        path = self._built / "files" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
 
     def figure(self, name: str, figure: Figure, alt: str) -> None:
+        """Shows a figure, and keeps it as PNG and SVG. `alt` is its caption. The first one leads the report."""
         super().figure(name, figure, alt)
         if figure.canvas.manager:
             from matplotlib import pyplot
 
             pyplot.close(figure)  # Or the inline backend would show it a second time.
-        # Nobody watches a kernel of `proofbook run`, so there it is drawn only once its run id is known.
-        draft = (
-            {} if self._brief else pictures.rendered(figure, alt, self._origins.study, self.warning, ("png",))
-        )
-        self._show_figure(name, draft.get("png"), update=False)
-
-    def finish(self, headline: str, compact: pd.DataFrame | None = None) -> folder.Run:
-        """Writes the stamped run folder. `compact` is the table for `report.md`, by default the metrics."""
-        stamp = self._origins.stamp(self._namespace)
-        redact = self._origins.redactor()
-        results = redact(
-            summary.results(stamp, with_causes(headline, self.checks.values()), **self.results())
-        )
-        rows = (
-            summary.metric_rows(self.metrics) if compact is None else tables.text_rows(tables.flat(compact))
+        # Where nobody watches, it is drawn only once its run id is known.
+        self._show_figure(
+            name, pictures.draft(figure, self.warning) if self._way.is_watched else None, update=False
         )
 
-        with tempfile.TemporaryDirectory() as scratch:
-            built = Path(self._brief.build_in) if self._brief else Path(scratch, "run")
-            summary.write_summaries(built, results, stamp, redact(rows))
-            for name, frame in self.tables.items():
-                tables.write_csv(frame, built / "tables" / f"{name}.csv")
-            self._write_figures(built / "figures", stamp)
-            stamp = folder.write_stamp(stamp, built)
-            if self._brief:
-                return folder.Run(built, stamp, results)
-            target = _outputs(self._origins.cwd) / stamp.study / stamp.id
-            folder.publish(built, target)
-        self.say(f"{results['headline']} Verdict: {results['verdict']}.")
-        self.say(f"Saved as {public_name(target, target.parents[2])}")
-        return folder.Run(target, stamp, results)
+    def finish(self, headline: str, compact: pd.DataFrame | None = None) -> Run | None:
+        """Writes the stamped run folder. `compact` is the table for `report.md`, by default the metrics.
 
-    def _write_figures(self, into: Path, stamp: Stamp) -> None:
-        implementation = self.scopes.get("implementation", stamp.code_digest[:16])
-        footer = f"{stamp.study} · run {stamp.id} · implementation {implementation}"
-        for name, (figure, alt) in self.figures.items():
-            files = pictures.rendered(figure, alt, footer + " · example" * stamp.example, self.warning)
-            into.mkdir(exist_ok=True)
-            for suffix, content in files.items():
-                (into / f"{name}.{suffix}").write_bytes(content)
-            self._show_figure(name, files["png"], update=True)
+        The `cause` of each check that is open or fails is added to the headline. In JupyterLab, after
+        anything but a clean pass through the notebook, it shows a draft, writes nothing and returns `None`.
+        """
+        headline = findings.headline(headline, self.checks.values())
+        uses.listener = None
+        with observing.unobserved():
+            try:
+                self._way.gather()
+            except Draft as why:
+                show_text(f"Draft: {headline}", "draft")
+                show_text(f"Not saved, because {why}", "draft")
+                return None
+            run = write_run(self._built, self._way.origins, self, headline, compact)
+            for name in self.figures:
+                self._show_figure(name, (run.folder / "figures" / f"{name}.png").read_bytes(), update=True)
+            return run if self._way.context else self._published(run)
+
+    @property
+    def _built(self) -> Path:
+        if self._way.context:
+            return self._way.context.built
+        self._scratch = self._scratch or tempfile.TemporaryDirectory()
+        return Path(self._scratch.name, "run")
+
+    def _published(self, run: Run) -> Run:
+        sys.stdout.flush()
+        target = self._way.origins.root / "outputs" / run.stamp.study / run.stamp.id
+        run = self._way.completed(run, target)
+        publishing.publish(run.folder, target)
+        run = Run(target, run.stamp, run.results)
+        name = public_name(run.report, self._way.origins.root)
+        link = quote(Path(os.path.relpath(run.report, self._way.notebook_folder)).as_posix())
+        text = f"{run.headline} Verdict: {run.verdict}."
+        shown = {
+            "text/plain": f"{text} Saved as {name}. {self._way.next_step}".strip(),
+            "text/html": f'<p class="tex2jax_ignore mathjax_ignore">{escape(text)}</p>'
+            f'<p>Saved as <a href="{link}">{escape(name)}</a>. {escape(self._way.next_step)}</p>',
+        }
+        about = {
+            "proofbook": "saved",
+            "invocation": run.stamp.invocation,
+            "folder": public_name(target, self._way.origins.root),
+        }
+        display(shown, raw=True, metadata=about)
+        return run
 
     def _show_figure(self, name: str, png: bytes | None, update: bool) -> None:
         figure, alt = self.figures[name]
@@ -107,11 +132,6 @@ class Study(Findings):
         about = {
             "image/png": {"alt": alt, "width": round(figure.get_figwidth() * 100)},
             "proofbook": "lead" if name == next(iter(self.figures)) else "figure",
+            "name": name,
         }
         display(data, raw=True, metadata=about, display_id=f"{id(self)}-{name}", update=update)
-
-
-def _outputs(cwd: Path) -> Path:
-    """JupyterLab starts a kernel in `notebooks/`, and the project's `outputs/` is beside that."""
-    beside = cwd.parent / "outputs"
-    return beside if cwd.name == "notebooks" and beside.is_dir() else cwd / "outputs"

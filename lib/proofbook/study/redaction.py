@@ -1,5 +1,6 @@
-"""Keeps this machine's paths out of outputs."""
+"""Keeps this machine's paths, and secrets, out of outputs."""
 
+import html
 import os
 import re
 import site
@@ -9,8 +10,13 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from proofbook.base.places import EXAMPLES, LIBRARY, absolute, public_name
+from proofbook.study.secrets import MASK
+
+# A shorter secret is masked only as a whole word. A longer one is also masked where it was cut short.
+_LONG_SECRET = 12
 
 
 def each_text(value: Any, change: Callable[[str], str]) -> Any:
@@ -18,44 +24,112 @@ def each_text(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, str):
         return change(value)
     if isinstance(value, Mapping):
-        return {key: each_text(each, change) for key, each in value.items()}
+        return {each_text(key, change): each_text(each, change) for key, each in value.items()}
     return [each_text(each, change) for each in value] if isinstance(value, list | tuple) else value
 
 
 class Redactor:
-    """Takes this machine's paths out of text: those of Python, the user, the inputs and the parameters."""
+    """Takes out the paths of Python, the user, the inputs and the parameters, and masks `secrets`.
 
-    def __init__(self, cwd: Path, parameters: Mapping[str, Any], inputs: Iterable[Path] = ()) -> None:
+    `root` is where the command was typed, and `cwd` where the notebook runs, if that is elsewhere.
+    """
+
+    def __init__(
+        self,
+        root: Path,
+        parameters: Mapping[str, Any] | None = None,
+        paths: Iterable[Path] = (),
+        secrets: Iterable[str] = (),
+        cwd: Path | None = None,
+    ) -> None:
         installed = [*site.getsitepackages(), sysconfig.get_path("stdlib"), sys.prefix, sys.base_prefix]
         names = {tempfile.gettempdir(): "<temp>", str(Path.home()): "~", str(LIBRARY): "proofbook"}
-        names |= dict.fromkeys(installed, "<python>") | {str(EXAMPLES): "<example>", str(cwd): "."}
-        outside = [path for path in inputs if not path.is_relative_to(EXAMPLES)]
+        names |= dict.fromkeys(installed, "<python>") | {str(EXAMPLES): "<example>", str(root): "."}
+        outside = [
+            path for path in paths if not path.is_relative_to(EXAMPLES) and not root.is_relative_to(path)
+        ]
+        names |= {
+            str(path): path.name
+            for path in outside
+            if public_name(path, root) == path.name and path.parent != root
+        }
 
         def note(text: str) -> str:
             # The part before a colon, as in `/src/scorer.py:score`; a drive letter's colon is no such colon.
             given = re.sub(r"(?<=..):\w+$", "", text).rstrip("/\\")
-            path = (
-                absolute(given, cwd)
-                if given.startswith(("~/", "..")) or PurePath(given).is_absolute()
-                else None
-            )
-            if path and "\n" not in given and (os.path.lexists(path) or len(path.parts) > 2):
-                root = next((each for each in outside if path.is_relative_to(each)), path)
-                inside = path.is_relative_to(cwd)
-                name = public_name(path, cwd) if inside else path.relative_to(root.parent).as_posix()
-                names.update(dict.fromkeys({given, str(path)} - {".."}, name))
+            if given.isprintable() and (given.startswith(("~/", "..")) or PurePath(given).is_absolute()):
+                path = absolute(given, cwd or root)
+                if path.is_relative_to(root) and root != root.parent:
+                    return text
+                top = next((each for each in outside if path.is_relative_to(each)), None)
+                if top or _is_on_this_machine(path):
+                    name = path.relative_to((top or path).parent).as_posix()
+                    names.update(
+                        dict.fromkeys({each for each in (given, str(path)) if each.strip("./\\")}, name)
+                    )
             return text
 
-        names |= {str(path): public_name(path, cwd) for path in outside}
-        each_text(parameters, note)
-        self._names = {path: name for path, name in names.items() if PurePath(path).name}
-        longest_first = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True)))
+        each_text(parameters or {}, note)
+        self._names = {
+            spelling: name
+            for path, name in names.items()
+            if PurePath(path).name
+            for spelling in (path, path.replace("\\", "/"), path.replace("\\", "\\\\"), html.escape(path))
+        }
+        self._spellings = sorted(self._names, key=len, reverse=True)
         # A path may follow a terminal colour code, as it does in a traceback.
-        self._pattern = re.compile(rf"(?:(?<![\w.~-])|(?<=\dm))({longest_first})(?![\w-])([/\\]?)")
+        self._paths = re.compile(
+            rf"(?:(?<![\w.~-])|(?<=\dm))({'|'.join(map(re.escape, self._spellings))})(?![\w-])(/|\\{{0,2}})"
+        )
+        self._secrets = _secret_pattern(secrets)
 
     def __call__(self, value: Any) -> Any:
-        return each_text(value, lambda text: self._pattern.sub(self._replacement, text))
+        return each_text(value, self.text)
 
-    def _replacement(self, match: re.Match[str]) -> str:
-        name = self._names[match[1]]
-        return "" if name == "." and match[2] else name + match[2]
+    def text(self, text: str, quoted: Callable[[str], str] = str) -> str:
+        text = self.masked(text)
+        if not any(each in text for each in self._spellings):  # Far quicker than the pattern.
+            return text
+
+        def replacement(match: re.Match[str]) -> str:
+            name = self._names[match[1]]
+            return "" if name == "." and match[2] else quoted(name) + match[2]
+
+        return self._paths.sub(replacement, text)
+
+    def markup(self, text: str) -> str:
+        """For HTML and SVG."""
+        return self.text(text, html.escape)
+
+    def masked(self, text: str) -> str:
+        return self._secrets.sub(MASK, text) if self._secrets else text
+
+
+def _is_on_this_machine(path: Path) -> bool:
+    """`/api/v1/users` and `/home` are as likely the parts of a web address, unless the run opened them."""
+    return any(os.path.lexists(each) for each in (path, *path.parents) if len(each.parts) > 2)
+
+
+def _secret_pattern(secrets: Iterable[str]) -> re.Pattern[str] | None:
+    spellings = {
+        spelling
+        for each in secrets
+        for spelling in (
+            each,
+            html.escape(each),
+            html.escape(each, False),
+            quote(each, ""),
+            repr(each)[1:-1],
+            each.encode("unicode_escape").decode().replace('"', r"\""),
+        )
+    }
+    whole = [
+        re.escape(each) if len(each) >= _LONG_SECRET // 2 else rf"(?:(?<!\w)|(?<=\dm)){re.escape(each)}(?!\w)"
+        for each in sorted(spellings, key=len, reverse=True)
+    ]
+    cut = [
+        rf"{re.escape(each[:_LONG_SECRET])}[\w+/=-]*(?=…|\.\.\.)"
+        for each in spellings
+        if len(each) > _LONG_SECRET
+    ]
+    return re.compile("|".join(whole + cut)) if whole else None

@@ -1,8 +1,9 @@
 """`provenance.json`: an unsigned in-toto Statement v1 with a SLSA provenance v1 predicate."""
 
-import json
+import re
 import shlex
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
+from json import dumps
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,27 @@ from proofbook.base.digests import digest_value
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_json
 from proofbook.base.formats import check_format
-from proofbook.base.places import cache_file
-from proofbook.study.inputs import Input
+from proofbook.study.inputs import STAMP, Input
 
-FORMAT = 1
-STAMP = "provenance.json"
-UNSEEN = "not seen: the run was not started by `proofbook run`"
+FORMAT = 2
+
+# The fields that stand under `internalParameters`, by their names there.
+_INTERNAL = {
+    "format": "format",
+    "id": "id",
+    "notebookSource": "source",
+    "changed": "changed",
+    "repeat": "repeat",
+    "command": "command",
+    "ranIn": "ran_in",
+    "cwd": "cwd",
+    "kernel": "kernel",
+    "environment": "environment",
+    "unseen": "unseen",
+    "git": "git",
+    "example": "example",
+    "neverReused": "never_reused",
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +48,16 @@ class Stamp:
     invocation: str
     started: str
     finished: str
+    id: str
+    source: str  # a digest of the notebook's source, or under papermill of the cells that ran
+    format: int = FORMAT
+    repeat: dict[str, Any] = field(default_factory=dict)  # the parameters to give, to make the run again
+    command: str = ""  # that gives them
+    ran_in: str = "proofbook"  # or "JupyterLab" or "papermill"
+    cwd: str = "."  # the notebook's working directory, from where the command is typed
+    kernel: str | None = None  # where it is not proofbook's own
+    environment: list[str] = field(default_factory=list)  # the variables that the user's code read
+    unseen: list[str] = field(default_factory=list)  # what the run used and the stamp could not see inside
     outputs: dict[str, str | None] = field(default_factory=dict)
 
     @property
@@ -40,27 +66,17 @@ class Stamp:
 
     @property
     def code_digest(self) -> str:
-        return digest_value([self.study, self.library, self.notebook and self.notebook.digest])
+        return digest_value([self.study, self.library, self.source])
 
     @property
     def inputs_digest(self) -> str:
         return digest_value(
-            [[each.role, each.name, each.digest] for each in self.inputs if each.kind != "notebook"]
+            [
+                [each.role, each.name, each.digest, *([each.history] if each.history else [])]
+                for each in self.inputs
+                if each.kind != "notebook"
+            ]
         )
-
-    @property
-    def id(self) -> str:
-        return digest_value([self.code_digest, self.parameters, self.inputs_digest])[:12]
-
-    @property
-    def command(self) -> str:
-        """The command that repeats the run."""
-        own = self.notebook and self.notebook.origin != "shipped" and self.notebook.name
-        words = ["proofbook", "run", own or self.study]
-        for name in self.changed:
-            value = self.parameters[name]
-            words += ["-p", name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)]
-        return shlex.join(words)
 
     def statement(self) -> dict[str, Any]:
         library = {"name": "proofbook", "digest": {"sha256": self.library}}
@@ -72,17 +88,9 @@ class Stamp:
             "predicateType": "https://slsa.dev/provenance/v1",
             "predicate": {
                 "buildDefinition": {
-                    "buildType": f"urn:proofbook:run:{FORMAT}",
+                    "buildType": f"urn:proofbook:run:{self.format}",
                     "externalParameters": {"study": self.study, "parameters": self.parameters},
-                    "internalParameters": {
-                        "format": FORMAT,
-                        "id": self.id,
-                        "notebookSource": self.notebook.digest if self.notebook else UNSEEN,
-                        "changed": self.changed,
-                        "git": self.git,
-                        "example": self.example,
-                        "neverReused": self.never_reused,
-                    },
+                    "internalParameters": {key: getattr(self, name) for key, name in _INTERNAL.items()},
                     "resolvedDependencies": [library, *map(_descriptor, self.inputs)],
                 },
                 "runDetails": {
@@ -98,7 +106,7 @@ class Stamp:
 
 
 def _descriptor(record: Input) -> dict[str, Any]:
-    notes = {key: value for key, value in asdict(record).items() if value and key not in ("name", "digest")}
+    notes = {key: value for key, value in vars(record).items() if value and key not in ("name", "digest")}
     if record.digest is None:
         return {"name": record.name, "uri": "urn:proofbook:missing", "annotations": notes}
     algorithm = "gitCommit" if record.kind == "commit" else "sha256"
@@ -111,9 +119,9 @@ def parse_stamp(statement: Any, source: str | Path) -> Stamp:
         internal, metadata = definition["internalParameters"], details["metadata"]
         check_format(internal["format"], FORMAT, source)
         library, *inputs = definition["resolvedDependencies"]
-        return Stamp(
+        stamp = Stamp(
             **definition["externalParameters"],
-            changed=internal["changed"],
+            **{_INTERNAL[key]: value for key, value in internal.items()},
             inputs=[
                 Input(
                     name=each["name"],
@@ -124,42 +132,32 @@ def parse_stamp(statement: Any, source: str | Path) -> Stamp:
             ],
             library=library["digest"]["sha256"],
             versions=details["builder"]["version"],
-            git=internal["git"],
-            example=internal["example"],
-            never_reused=internal["neverReused"],
             invocation=metadata["invocationId"],
             started=metadata["startedOn"],
             finished=metadata["finishedOn"],
             outputs={each["name"]: each["digest"]["sha256"] for each in statement["subject"]},
         )
+        return _from_format_1(stamp) if stamp.format == 1 else stamp
     except (KeyError, TypeError, ValueError, AttributeError):
         raise InputError(f"{source}: not a proofbook stamp") from None
+
+
+def _from_format_1(stamp: Stamp) -> Stamp:
+    """It stored no command, and a `*` in its patterns also matched `/`."""
+    repeat = {name: stamp.parameters[name] for name in stamp.changed}
+    own = stamp.notebook and stamp.notebook.origin != "shipped" and stamp.notebook.name
+    words = ["proofbook", "run", own or stamp.study]
+    for name, value in repeat.items():
+        words += ["-p", name, value if isinstance(value, str) else dumps(value, ensure_ascii=False)]
+
+    def as_glob(pattern: str) -> str:
+        return re.sub(r"\*+", "{*,*/**/*}", re.sub(r"[{}\\]", r"\\\g<0>", pattern))
+
+    inputs = [replace(each, patterns=list(map(as_glob, each.patterns))) for each in stamp.inputs]
+    return replace(stamp, repeat=repeat, command=shlex.join(words), inputs=inputs)
 
 
 def read_stamp(folder: Path) -> Stamp:
     if not (folder / STAMP).is_file():
         raise InputError(f"{folder}: not a run folder, since it has no {STAMP}")
     return parse_stamp(read_json(folder / STAMP), folder / STAMP)
-
-
-@dataclass(frozen=True)
-class Whereabouts:
-    """The paths that a stamp leaves out. They are kept in the user's cache, never in the run."""
-
-    cwd: str
-    parameters: dict[str, Any]
-    paths: list[str]  # one for each of the stamp's inputs
-
-    def remember(self, stamp: Stamp) -> None:
-        self._file(stamp).write_text(json.dumps(asdict(self)), encoding="utf-8")
-
-    @classmethod
-    def recall(cls, stamp: Stamp) -> "Whereabouts | None":
-        try:
-            return cls(**json.loads(cls._file(stamp).read_bytes()))
-        except (OSError, ValueError, TypeError):
-            return None
-
-    @staticmethod
-    def _file(stamp: Stamp) -> Path:
-        return cache_file("whereabouts", digest_value(stamp.invocation))

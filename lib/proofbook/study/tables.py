@@ -1,6 +1,7 @@
 """A frame as a CSV file, and as the HTML that notebooks and reports show."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from html import escape
 from pathlib import Path
 
@@ -13,6 +14,9 @@ from proofbook.study.cells import csv_text
 MAX_SHOWN_ROWS = 2_000
 _HEAD_ROWS = 10
 _ROWS_WITHOUT_SCROLLING = 20
+_CHARACTERS_ON_A_PHONE = 56
+_CHARACTERS_ON_PAPER = 130
+_NOT_IN_A_LABEL = re.compile(r"[^\w%.,/-]|_")
 _ROWS_AT_ONCE = 100_000
 
 
@@ -22,30 +26,34 @@ def flat(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.reset_index(named or None, drop=not named).reset_index(drop=True)
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
+def write_csv(frame: pd.DataFrame, path: Path, redact: Callable[[str], str] = str) -> None:
     """Each distinct value of a column is formatted once, which is several times faster than `to_csv`."""
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        file.write(",".join(map(_csv_cell, frame.columns)) + "\n")
+        file.write(",".join(_csv_cell(name, redact) for name in frame.columns) + "\n")
         for start in range(0, len(frame), _ROWS_AT_ONCE):
-            columns = [_csv_column(column) for _, column in frame.iloc[start : start + _ROWS_AT_ONCE].items()]
+            columns = [
+                _csv_column(column, redact) for _, column in frame.iloc[start : start + _ROWS_AT_ONCE].items()
+            ]
             file.write("\n".join([",".join(row) or '""' for row in zip(*columns, strict=True)]) + "\n")
 
 
-def _csv_column(column: pd.Series) -> list[str]:
+def _csv_column(column: pd.Series, redact: Callable[[str], str]) -> list[str]:
     if column.dtype == object:  # May hold lists, and 1 beside True, so it cannot be factorized.
-        return list(map(_csv_cell, _values(column)))
+        return [_csv_cell(value, redact) for value in _values(column)]
     codes, distinct = column.factorize()
-    cells: list[str] = np.array([*map(_csv_cell, distinct.tolist()), ""], dtype=object)[codes].tolist()
+    cells: list[str] = np.array(
+        [*(_csv_cell(value, redact) for value in distinct.tolist()), ""], dtype=object
+    )[codes].tolist()
     return cells
 
 
-def _csv_cell(value: object) -> str:
+def _csv_cell(value: object, redact: Callable[[str], str]) -> str:
     if isinstance(value, float):
         return f"{value:.15g}"
     if isinstance(value, int):
         return str(value)
-    text = csv_text(shown(value))
+    text = csv_text(redact(shown(value)))
     return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in ',;\t"\r\n') else text
 
 
@@ -61,7 +69,7 @@ def text_rows(frame: pd.DataFrame) -> list[list[str]]:
 
 
 def html_table(frame: pd.DataFrame, name: str, caption: str) -> str:
-    note = f"{counted(len(frame), 'row')}, in tables/{name}.csv"
+    note = f"{counted(len(frame), 'row')}"
     body = _grid(frame) if 0 < len(frame) <= MAX_SHOWN_ROWS else ""
     if len(frame) > MAX_SHOWN_ROWS:
         numbers = frame.select_dtypes("number")
@@ -87,8 +95,15 @@ def _grid(frame: pd.DataFrame) -> str:
 
     head = row("th", [escape(name).replace("_", "_<wbr>") for name in header])
     body = "".join(row("td", list(map(escape, cells))) for cells in rows)
-    height = "max-height:26em;" * (len(rows) > _ROWS_WITHOUT_SCROLLING)
+    height = "max-height:26em;" if len(rows) > _ROWS_WITHOUT_SCROLLING else ""
+    # On a phone and on paper, a wide table becomes a list of records, whose labels the style sheet takes from here.
+    width = sum(
+        min(max(map(len, [*cells, *name.split("_")])), 24) + 2
+        for name, *cells in zip(header, *rows, strict=True)
+    )
+    shape = "very wide" if width > _CHARACTERS_ON_PAPER else "wide" if width > _CHARACTERS_ON_A_PHONE else ""
+    labels = ";".join(f"--c{at}:'{_NOT_IN_A_LABEL.sub(' ', name)}'" for at, name in enumerate(header, 1))
     return (
-        f'<div class="scroll" tabindex="0" style="{height}overflow:auto">'
-        f"<table><thead>{head}</thead><tbody>{body}</tbody></table></div>"
+        f'<div class="scroll {shape}" tabindex="0" style="{height}overflow:auto">'
+        f'<table style="{labels if shape else ""}"><thead>{head}</thead><tbody>{body}</tbody></table></div>'
     )

@@ -9,7 +9,25 @@ One audit hook serves a whole run and a single scorer alike::
 Observations nest. Python's own files, installed packages, system settings and proofbook's cache are left out.
 """
 
-from proofbook.base.observing.hooks import active, note_code, note_names, observing, start, unobserved
+from proofbook.base.observing.hooks import (
+    active,
+    leave_out,
+    named_files,
+    note_code,
+    observing,
+    start,
+    unobserved,
+)
 from proofbook.base.observing.seen import Reading, Seen
 
-__all__ = ["Reading", "Seen", "active", "note_code", "note_names", "observing", "start", "unobserved"]
+__all__ = [
+    "Reading",
+    "Seen",
+    "active",
+    "leave_out",
+    "named_files",
+    "note_code",
+    "observing",
+    "start",
+    "unobserved",
+]

@@ -29,10 +29,10 @@ _thread = _Thread()
 _scratch: set[str] = set()
 
 
-def start(seen: Seen, scratch: Iterable[str] = ()) -> Seen:
-    """Observes until `seen` is taken out of `active`. Nothing under a `scratch` folder is recorded."""
+def start(seen: Seen) -> Seen:
+    """Observes until `seen` is taken out of `active`."""
     _install()
-    _scratch.update(map(str, [cache_folder(), *scratch]))
+    leave_out(str(cache_folder()))
     active.append(seen)
     return seen
 
@@ -57,13 +57,26 @@ def unobserved() -> Iterator[None]:
         _thread.is_paused = before
 
 
-def note_names(texts: Iterable[str], is_command: bool = False) -> None:
-    """Records the files that these strings name, as they are now. Someone must be observing."""
+def leave_out(folder: str) -> None:
+    """Nothing under a scratch folder is recorded."""
+    _scratch.add(folder)
+
+
+def named_files(texts: Iterable[str], folders: list[str], is_command: bool = False) -> dict[str, Reading]:
+    """The files that these strings name, as they are now. `folders` gains those that they name."""
     with unobserved():
-        for path in naming.paths_named(texts, active[0].named_folders, is_command):
-            if os.path.isfile(path) and _counts(path) and (reading := Reading.of(path, hash_now=False)):
-                for seen in active:
-                    seen.named.setdefault(path, reading)
+        paths = [
+            path
+            for path in naming.paths_named(texts, folders, is_command)
+            if os.path.isfile(path) and _counts(path)
+        ]
+        return {path: reading for path in paths if (reading := Reading.of(path, hash_now=False))}
+
+
+def _note_names(texts: Iterable[str], is_command: bool) -> None:
+    found = named_files(texts, active[0].named_folders, is_command)
+    for seen in active:
+        seen.named |= {path: each for path, each in found.items() if path not in seen.named}
 
 
 @cache
@@ -244,10 +257,18 @@ def _executed(frame: FrameType | None, code: Any) -> None:
 
 def note_code(code: CodeType) -> None:
     """Records what a user's code imports and names."""
-    imports = naming.imports_in(code)
+    strings = naming.strings_in(code)
+    # A module of the user's that a string names may be imported by it, and if it is loaded no event says so.
+    loaded = {
+        name: getattr(sys.modules.get(name), "__file__", None)
+        for name in (each.partition(".")[0].partition(":")[0] for each in strings)
+    }
+    imports = naming.imports_in(code) | {
+        name for name, file in loaded.items() if file and not sources.is_installed(file)
+    }
     for seen in active:
         seen.imports.setdefault(code.co_filename, set()).update(imports)
-    note_names(naming.strings_in(code), is_command=bool({"system", "getoutput"} & set(code.co_names)))
+    _note_names(strings, is_command=bool({"system", "getoutput"} & set(code.co_names)))
 
 
 def _started(frame: FrameType | None, program: Any, arguments: Any = None, *_: Any) -> None:
@@ -256,7 +277,7 @@ def _started(frame: FrameType | None, program: Any, arguments: Any = None, *_: A
     name = os.path.basename(os.fsdecode(program or "")) if words or not arguments else ""
     _note_unseen(frame, f"the program {name}" if name.replace(".", "").isalnum() else "another program")
     if not sources.first_outside_python(frame).startswith(sources.PROOFBOOK):
-        note_names(words, is_command=True)
+        _note_names(words, is_command=True)
 
 
 def _note_unseen(frame: FrameType | None, what: str) -> None:
@@ -274,7 +295,7 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "sqlite3.connect": _connected_to_sqlite,
     "os.listdir": _listed,
     "os.scandir": _listed,
-    "tempfile.mkdtemp": lambda _, path: _scratch.add(_absolute(path) or os.devnull),
+    "tempfile.mkdtemp": lambda _, path: leave_out(_absolute(path) or os.devnull),
     "import": _imported,
     "exec": _executed,
     "subprocess.Popen": _started,

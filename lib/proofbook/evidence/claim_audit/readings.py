@@ -24,7 +24,7 @@ from proofbook.base.spellings import parse_date
 from proofbook.evidence.claim_audit.claims import Measure
 from proofbook.evidence.claim_audit.evidence_files import EvidenceFiles, Unmeasured
 from proofbook.evidence.claim_audit.quantities import read_fraction, read_quantity
-from proofbook.evidence.commands import MAX_OUTPUT_BYTES, Keeper, on_this_interpreter
+from proofbook.evidence.commands import MAX_OUTPUT_BYTES, Commands, on_this_interpreter
 
 MAX_PATTERN_SECONDS = 5
 MAX_REPEATS = 100_000
@@ -267,8 +267,8 @@ class Reader:
         return table[column][rows[row - (row > 0)]], what
 
     @cached_property
-    def _keeper(self) -> Keeper:
-        return self._stack.enter_context(Keeper())
+    def _commands(self) -> Commands:
+        return self._stack.enter_context(Commands())
 
     def _output(self, command: list[str]) -> str:
         if not self._allow_commands:
@@ -284,7 +284,7 @@ class Reader:
         return output
 
     def _run(self, command: list[str]) -> str | Unmeasured:
-        ended = self._keeper.run(on_this_interpreter(command), self._files.root, self._seconds)
+        ended = self._commands.run(on_this_interpreter(command), self._files.root, self._seconds)
         program = Path(command[0]).name
         if ended.code is None:
             return Unmeasured(f"{program} did not end within {self._seconds:g} s")

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from proofbook.base.phrases import printable, shortened
-from proofbook.evidence.commands import Keeper, remove_folder
+from proofbook.base.supervisor import remove_folder
+from proofbook.evidence.commands import Commands
 from proofbook.evidence.mutation_table.command_lines import Command, missing_dependency
 from proofbook.evidence.mutation_table.copies import copy_project, import_roots
 from proofbook.evidence.mutation_table.junit import Result, read_results
@@ -48,23 +49,23 @@ class Suite:
 
     def __init__(
         self,
-        keeper: Keeper,
+        commands: Commands,
         repo: Path,
         files: Sequence[str],
         targets: Sequence[str],
         command: Command,
         seconds: float,
     ) -> None:
-        self._keeper, self._repo, self._command, self._seconds = keeper, repo.resolve(), command, seconds
+        self._commands, self._repo, self._command, self._seconds = commands, repo.resolve(), command, seconds
         self._files = set(files)
         self._roots = import_roots(repo, targets)
         self._packages = package_links(self._repo, files)
-        self.original = keeper.scratch / "original"
+        self.original = commands.scratch / "original"
         copy_project(repo, files, self.original)
 
     def run(self, tests: Sequence[str], edits: Mapping[str, bytes] | None = None) -> SuiteRun:
         """`tests` are added to the command, and `edits` gives the new bytes of files."""
-        folder = Path(tempfile.mkdtemp(prefix="", dir=self._keeper.scratch))
+        folder = Path(tempfile.mkdtemp(prefix="", dir=self._commands.scratch))
         copy, report = folder / "copy" / self._repo.name, folder / "junit.xml"
         try:
             shutil.copytree(self.original, copy, symlinks=True, copy_function=shutil.copy)
@@ -76,7 +77,7 @@ class Suite:
             (folder / "tmp").mkdir()
             command, options = self._arguments(tests, copy, report)
             settings = self._settings(folder, copy, report, options)
-            ended = self._keeper.run(command, copy, self._seconds, settings, with_errors=True)
+            ended = self._commands.run(command, copy, self._seconds, settings, with_errors=True)
             output = ended.output.decode(errors="replace").replace(str(copy), ".")
             return SuiteRun(
                 ended.code,

@@ -13,7 +13,7 @@ from proofbook.base.errors import InputError
 from proofbook.base.files import read_bytes
 from proofbook.base.phrases import counted, listed
 from proofbook.base.terminal import progress
-from proofbook.evidence.commands import Keeper, check_time_limit
+from proofbook.evidence.commands import Commands, check_time_limit
 from proofbook.evidence.mutation_table.command_lines import read_command
 from proofbook.evidence.mutation_table.mutations import Mutation, syntax_error
 from proofbook.evidence.mutation_table.suites import Suite, SuiteRun
@@ -67,16 +67,16 @@ def run_mutations(
     if not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"jobs must be from 1 to {MAX_JOBS}")
     parsed = read_command(command)
-    with Keeper() as keeper, ThreadPoolExecutor(jobs) as pool:
+    with Commands() as commands, ThreadPoolExecutor(jobs) as pool:
 
         def each(work: Callable[[A], B], items: Sequence[A], doing: str) -> list[tuple[A, B]]:
             return list(zip(items, progress(pool.map(work, items), doing, len(items)), strict=True))
 
         try:
-            suite = Suite(keeper, repo, files, [one.file for one in mutations], parsed, timeout_seconds)
+            suite = Suite(commands, repo, files, [one.file for one in mutations], parsed, timeout_seconds)
             return _run_trials(suite, mutations, each, jobs)
         finally:
-            keeper.stop()  # Before the pool waits for its threads.
+            commands.stop()  # Before the pool waits for its threads.
 
 
 def _run_trials(suite: Suite, mutations: Sequence[Mutation], each: _Mapper, jobs: int) -> Trials:

@@ -14,10 +14,10 @@ from proofbook.base.findings import BEST_TO_WORST, EXIT_CODES, Check
 from proofbook.base.paired import ALPHA, holm, paired_test
 from proofbook.base.phrases import counted, listed, shown
 from proofbook.base.results import Result
-from proofbook.runs import pages
 from proofbook.runs.comparing import metrics, wording
 from proofbook.runs.comparing.by_case import case_tables, yes_or_no_measures
 from proofbook.runs.comparing.differences import differences
+from proofbook.study import pages
 from proofbook.study.folder import Run, altered_outputs, load_run
 
 if TYPE_CHECKING:
@@ -149,11 +149,11 @@ def compare(
 
 def _load(given: str | Path | Run) -> tuple[Run, list[str]]:
     """A run, and those of its files that are not as they were written."""
-    path = given.folder if isinstance(given, Run) else Path(given)
+    path = given.lone_report or given.folder if isinstance(given, Run) else Path(given)
     if not path.exists():
         raise InputError(f"{path}: no such file or folder; check the path")
     if path.suffix == ".html":
-        return pages.embedded_run(path), [path.name] if pages.is_altered(path) else []
+        return load_run(path), [path.name] if pages.is_altered(path) else []
     run = load_run(path)
     return run, altered_outputs(run.stamp, run.folder)
 

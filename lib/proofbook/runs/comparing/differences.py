@@ -21,6 +21,8 @@ def differences(base: Run, new: Run) -> pd.DataFrame:
         for kind in before
         for name in before[kind] | after[kind]
         if before[kind].get(name) != after[kind].get(name)
+        # A stamp lists the packages that were imported, and one that only one run needed has not changed.
+        and (kind != "software" or (name in before[kind] and name in after[kind]))
     ]
     frame = pd.DataFrame(rows, columns=["kind", "name", "before", "after"])
     # A study's scope mostly repeats its parameters.

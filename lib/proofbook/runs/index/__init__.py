@@ -8,7 +8,7 @@ from proofbook.runs.executors import Outcome
 from proofbook.runs.index import page, sheets, state
 from proofbook.runs.index.grids import assemble
 from proofbook.runs.index.tries import adjusted_verdicts
-from proofbook.study.folder import locked
+from proofbook.study.publishing import locked
 
 __all__ = ["adjusted_verdicts", "check_replaceable", "update"]
 

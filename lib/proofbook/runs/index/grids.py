@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from proofbook.runs import history
-from proofbook.runs.history import moved_on
 from proofbook.runs.index import tries
 from proofbook.runs.index.labels import Settings
 from proofbook.runs.index.state import Row, State
+from proofbook.runs.verify import moved_on
 from proofbook.study.folder import Run
 
 if TYPE_CHECKING:

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from proofbook.base.phrases import listed
-from proofbook.runs import history, pages
-from proofbook.runs.history import moved_on
+from proofbook.runs import history
 from proofbook.runs.index import answers
 from proofbook.runs.index.grids import Entry, Grid
+from proofbook.runs.verify import moved_on
+from proofbook.study import pages
 from proofbook.study.folder import Run
 
 MOST_METRICS = 12  # in a table, and as charts; `summary.csv` has them all
@@ -20,7 +22,7 @@ _ROWS_IN_FILE_ORDER = 20
 def render(entries: Sequence[Entry], grids: Sequence[Grid], kept: Mapping[str, Run]) -> str:
     compared = [grid for grid in grids if len(grid.settings) > 1]
     return pages.page(
-        "index.html",
+        Path(__file__).parents[1] / "templates" / "index.html",
         total=len(entries),
         statuses=Counter(entry.status for entry in entries),
         grids=list(map(_grid, compared)),

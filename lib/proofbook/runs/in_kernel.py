@@ -1,0 +1,111 @@
+"""What runs inside a kernel of `proofbook run`, before the first cell and after the last."""
+
+import atexit
+import gc
+import io
+import json
+import os
+import sys
+import tempfile
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+import zmq
+from ipykernel.iostream import OutStream
+from ipykernel.kernelapp import IPKernelApp
+
+from proofbook.study import session, ways
+
+# Together these bound the memory that a flood of output can take on its way to the runner.
+_FLUSH_CHARACTERS = 500_000
+QUEUED_MESSAGES = 50
+
+
+def _leave_out_debugger() -> None:
+    """Nobody can attach to such a kernel, and debugpy is slow to load."""
+    sys.modules["debugpy"] = None  # type: ignore[assignment]
+    import_module("ipykernel.debugger")
+    del sys.modules["debugpy"]
+
+
+class Stream(OutStream):
+    """Makes a cell that prints faster than the runner reads wait for it."""
+
+    _pending = 0
+
+    def write(self, string: str) -> int:
+        for start in range(0, len(string) or 1, _FLUSH_CHARACTERS):
+            self._pending += super().write(string[start : start + _FLUSH_CHARACTERS]) or 0
+            if self._pending >= _FLUSH_CHARACTERS:
+                self._pending = 0
+                self.flush()
+        return len(string)
+
+
+class App(IPKernelApp):
+    def log_connection_info(self) -> None:
+        """Its banner about Ctrl-C is for people who start a kernel by hand."""
+
+    def init_iopub(self, context: Any) -> None:
+        context.setsockopt(zmq.SNDHWM, QUEUED_MESSAGES)
+        super().init_iopub(context)
+        self.iopub_thread.socket.setsockopt(zmq.XPUB_NODROP, 1)
+
+
+def be_kernel(request: dict[str, Any]) -> None:
+    _leave_out_debugger()
+    os.chdir(request["cwd"])
+    os.environ.clear()
+    os.environ.update(request["env"])
+    tempfile.tempdir = None
+    # As in any notebook, the user's modules can be imported; but they cannot shadow the standard library.
+    sys.path.insert(next((at for at, each in enumerate(sys.path) if each.endswith("-packages")), 0), "")
+    sys.argv = ["ipykernel"]
+    options = ["--HistoryManager.enabled=False", "--log-level=ERROR"]
+    options.append(f"--IPKernelApp.outstream_class={__spec__.name}.Stream")
+    if sys.platform != "win32":  # The kernel then ends itself, should the helper be killed too.
+        options.append(f"--IPKernelApp.parent_handle={os.getppid()}")
+    app = App.instance()
+    app.initialize([*request["arguments"], *options])
+    # IPython's own exit() only asks the kernel to stop soon, and lets the next cells race it.
+    app.shell.user_ns.update(exit=sys.exit, quit=sys.exit)
+    for handler in (app.close, app.shell.atexit_operations, app.iopub_thread.stop):
+        atexit.unregister(handler)
+    session.current()
+    app.start()
+
+
+def conclude() -> None:
+    """A kernel is killed once it has answered this, since unloading it would take as long as a small run.
+
+    So the notebook's exit handlers run here, and the files that it left open are flushed.
+    """
+    current = session.current()
+    assert current
+    ways.hand_over(current)
+    atexit._run_exitfuncs()
+    for each in gc.get_objects():
+        if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with suppress(OSError, ValueError):
+                each.flush()
+
+
+def warm_up() -> None:
+    """Does once, before any fork, what every run would otherwise do first."""
+    # Not matplotlib_inline: imported before there is a shell, it would drop every figure.
+    import ipykernel.ipkernel  # noqa: F401
+    import matplotlib
+
+    from proofbook.base.theme import canvas
+    from proofbook.study import pictures, record, software  # noqa: F401
+
+    _leave_out_debugger()
+    with matplotlib.rc_context():
+        pictures.draft(canvas("warm", 1)[0])
+    software.versions()
+    software.library_digest()
+
+
+if __name__ == "__main__":
+    be_kernel(json.load(sys.stdin))

@@ -1,0 +1,71 @@
+"""A notebook that has run: as it is stored, and as the results of one that recorded none."""
+
+import json
+import re
+from typing import Any
+
+from proofbook.base.digests import digest_value
+from proofbook.base.phrases import uncoloured
+from proofbook.study.notebook import has_tag
+from proofbook.study.redaction import Redactor, each_text
+
+# What differs between two runs that came out the same.
+_ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{6,}")
+_TIMING = re.compile(r"^(CPU times: .*|Wall time: .*|.* per loop \(mean ± std\. dev\..*)\n?", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"<[\w.]+( object)?( at 0x\w+)?>|alt\.\w+\(\.\.\.\)|")
+_GENERATED_ID = re.compile(r"[0-9a-f]{8}-?[0-9a-f-]{24,27}|T_[0-9a-f]{5}")
+
+
+def cleaned(document: dict[str, Any], redact: Redactor) -> dict[str, Any]:
+    """Less this machine's paths and any secrets."""
+
+    def shown(kind: str, data: Any) -> Any:
+        if kind.startswith("image/") and not kind.endswith("xml"):
+            return data
+        return each_text(data, redact.markup if kind.endswith(("html", "xml")) else redact.text)
+
+    def output(each: dict[str, Any]) -> dict[str, Any]:
+        rest: dict[str, Any] = redact({key: value for key, value in each.items() if key != "data"})
+        return (
+            rest | {"data": {kind: shown(kind, data) for kind, data in each["data"].items()}}
+            if "data" in each
+            else rest
+        )
+
+    cells = [
+        cell
+        | {"source": redact.text(cell["source"])}
+        | ({"outputs": list(map(output, cell["outputs"]))} if "outputs" in cell else {})
+        for cell in document["cells"]
+    ]
+    return document | {"cells": cells}
+
+
+def outputs_as_results(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """What each cell showed, by its number in the user's notebook. Warnings and timings are no results."""
+    own = [cell for cell in document["cells"] if not has_tag(cell, "injected-parameters")]
+    texts = ("\n".join(filter(None, map(_as_text, cell.get("outputs", [])))) for cell in own)
+    return [{"cell": number, "text": text} for number, text in enumerate(texts, 1) if text]
+
+
+def _as_text(output: dict[str, Any]) -> str:
+    if output["output_type"] == "stream":
+        return _steady(output["text"]) if output["name"] == "stdout" else ""
+    if output["output_type"] == "error":
+        return f"{output['ename']}: {_steady(output['evalue'])}"
+    data = output["data"]
+    if output["metadata"].get("widget") and "█" in data["text/plain"]:
+        return ""
+    text = data.get("text/markdown") or data.get("text/plain", "")
+    rich = {kind: each for kind, each in data.items() if kind != "text/plain"}
+    # Plain text stands for a table only if it is whole, and never for a picture.
+    if rich and (
+        _PLACEHOLDER.fullmatch(text) or "..." in text or any(kind.startswith("image/") for kind in rich)
+    ):
+        content = _GENERATED_ID.sub("", json.dumps(rich, sort_keys=True))
+        text = f"{text} [{', '.join(sorted(rich))}: {digest_value(content)[:16]}]"
+    return _steady(text)
+
+
+def _steady(text: str) -> str:
+    return _TIMING.sub("", _ADDRESS.sub("0x…", uncoloured(text))).strip("\n")

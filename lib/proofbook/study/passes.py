@@ -1,0 +1,196 @@
+"""Did a live kernel make one clean pass through its notebook? Only then can a stamp be true."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from proofbook.base.errors import InputError
+from proofbook.base.observing import Reading, Seen
+from proofbook.base.phrases import listed, shortened
+from proofbook.study.notebook import Notebook, has_tag, read_notebook
+from proofbook.study.parameters import parsed, without_defaults
+from proofbook.study.session import Execution, Session, own_modules
+
+Cell = dict[str, Any]
+
+RUN_ALL = "Run All to get a report."
+RESTART = "Restart the kernel and Run All."
+SAVE = "Save the notebook, restart the kernel and Run All."
+
+
+class Draft(Exception):
+    """Why there is no stamp, and what to do, in one line."""
+
+
+@dataclass(frozen=True)
+class Pass:
+    saved: Notebook
+    ran: Notebook  # with the source that was executed
+    executions: dict[int, Execution]  # by the index of their cell in `ran`
+    first: int  # how many of them come before the parameters cell
+
+
+def clean_pass(session: Session, name: str, folder: Path) -> Pass:
+    """Since the parameters cell last ran, each cell down to this one ran once, in order and without error."""
+    saved = _saved_notebook(name, folder)
+    history = [each for each in session.executions if each.source.strip()]
+    cells = [cell for cell in saved.document["cells"] if cell.get("id") not in session.deleted_cells]
+    code = [
+        (index, cell)
+        for index, cell in enumerate(cells)
+        if cell["cell_type"] == "code"
+        and not has_tag(cell, "skip-execution")
+        and (cell["source"].strip() or any(_has_id(cell, each) for each in history))
+    ]
+    ids = {cell.get("id") for cell in cells}
+
+    def last_run(cell: Cell, before: int) -> int:
+        found = next((at for at in reversed(range(before)) if _matches(cell, history[at], ids)), None)
+        if found is None:
+            raise Draft(f"{_named(cell, cells)} has not run as it is saved. {SAVE}")
+        return found
+
+    first = next((at for at, (_, cell) in enumerate(code) if has_tag(cell, "parameters")), 0)
+    if not code:
+        raise Draft(f"the saved notebook has no code. {SAVE}")
+    start = last_run(code[first][1], len(history))
+    ran = {}
+    for place, execution in zip_longest(code[first:][: len(history) - start], history[start:]):
+        if place is None or not _matches(place[1], execution, ids):
+            raise Draft(_out_of_order(place and place[1], execution, cells, ids, set(ran)))
+        ran[place[0]] = execution
+    before = start
+    for index, cell in reversed(code[:first]):
+        before = last_run(cell, before)
+        ran[index] = history[before]
+    for index, execution in ran.items():
+        if execution.has_failed and not has_tag(cells[index], "raises-exception"):
+            raise Draft(f"{_named(cells[index], cells)} failed. Mend it, then {RUN_ALL}")
+    _check_leftovers(
+        [each for each in history[:start] if each not in ran.values()], list(ran.values()), session
+    )
+    executed = [_as_run(cell, ran.get(index)) for index, cell in enumerate(cells)]
+    return Pass(
+        saved, Notebook(saved.path, saved.document | {"cells": executed}), dict(sorted(ran.items())), first
+    )
+
+
+def used_by(session: Session, executions: Sequence[Execution]) -> tuple[Seen, dict[str, Reading]]:
+    """All that these executions were seen to use, and of that the input files."""
+    seen = Seen()
+    for execution in executions:
+        seen.update(execution.seen)
+    session.note_modules()
+    names, loaded, owners = seen.imported, session.loaded, own_modules()
+    # A module that an earlier pass loaded still counts, if this one imports it.
+    while reached := [
+        file for file in loaded.modules.keys() - seen.modules.keys() if owners.get(file) in names
+    ]:
+        for file in reached:
+            seen.modules[file] = loaded.modules[file]
+            seen.read |= loaded.read_by_module.get(file, {}) | {file: loaded.modules[file]}
+            names |= loaded.imports.get(file, set())
+
+    def is_own_work(reading: Reading) -> bool:
+        """Written by a library that no hook sees, or by another program, while a cell ran."""
+        return bool(reading.signature) and any(
+            each.seen.started_ns <= reading.signature[1] <= each.ended_ns
+            for each in executions  # type: ignore[index]
+        )
+
+    files = dict(seen.read)
+    for path, reading in seen.named.items():
+        now = Reading.of(path, hash_now=False)
+        if path not in files and path not in seen.written and now and now.signature and not is_own_work(now):
+            files[path] = reading
+    return seen, {
+        path: each for path, each in files.items() if not (path in seen.written and is_own_work(each))
+    }
+
+
+def check_unchanged(seen: Seen, files: dict[str, Reading]) -> None:
+    changed = [
+        path for path, each in files.items() if path not in seen.written | seen.databases and each.has_changed
+    ]
+    if changed:
+        advice = RUN_ALL if not seen.modules.keys() & changed else RESTART
+        raise Draft(
+            f"{listed([Path(each).name for each in changed], 3)} changed on disk after it was loaded. {advice}"
+        )
+
+
+def _saved_notebook(name: str, folder: Path) -> Notebook:
+    """The name is a whole path, or one from the server's folder, which is the kernel's or above it."""
+    for path in (folder / name, *(each / name for each in folder.parents), folder / Path(name).name):
+        if path.is_file():
+            try:
+                return read_notebook(path)
+            except InputError:
+                break
+    raise Draft(f"no saved notebook is named {Path(name).name}. {SAVE}")
+
+
+def _has_id(cell: Cell, execution: Execution) -> bool:
+    return bool(execution.cell_id) and execution.cell_id == cell.get("id")
+
+
+def _matches(cell: Cell, execution: Execution, ids: set[str | None]) -> bool:
+    if execution.cell_id and execution.cell_id in ids:
+        return _has_id(cell, execution)
+    if cell["source"].strip() == execution.source.strip():
+        return True
+    shape = has_tag(cell, "parameters") and without_defaults(cell["source"])
+    return bool(shape) and shape == without_defaults(execution.source)
+
+
+def _as_run(cell: Cell, execution: Execution | None) -> Cell:
+    if execution is None or execution.source.strip() == cell["source"].strip():
+        return cell
+    return cell | {"source": execution.source}
+
+
+def _named(cell: Cell, cells: list[Cell]) -> str:
+    number = next(at for at, each in enumerate(cells, 1) if each is cell)
+    return f"cell {number} ({shortened(cell['source'], 30)})"
+
+
+def _out_of_order(
+    expected: Cell | None, execution: Execution, cells: list[Cell], ids: set[str | None], done: set[int]
+) -> str:
+    found = [
+        at for at, cell in enumerate(cells) if cell["cell_type"] == "code" and _matches(cell, execution, ids)
+    ]
+    if not found:
+        return f"a cell ran that is not in the saved notebook ({shortened(execution.source, 30)}). {SAVE}"
+    if expected is None or found[0] in done:
+        return f"{_named(cells[found[0]], cells)} ran again since the parameters cell did. {RUN_ALL}"
+    return f"{_named(expected, cells)} was skipped, or ran out of order. Save the notebook, then {RUN_ALL}"
+
+
+def _check_leftovers(earlier: list[Execution], ran: list[Execution], session: Session) -> None:
+    """A name that only a deleted or rewritten cell gave would be missing in a new kernel."""
+    read, bound = _names([each.source for each in ran])
+    if "*" in bound or any("%run" in each.source for each in ran):
+        return
+    leftover = (read - bound) & _names({each.source for each in earlier})[1] & session.shell.user_ns.keys()
+    if leftover:
+        raise Draft(
+            f"{listed(sorted(leftover), 3)} came from a cell that is no longer in the notebook. {RESTART}"
+        )
+
+
+def _names(sources: Any) -> tuple[set[str], set[str]]:
+    """The names that these cells read, and those that they bind."""
+    read, bound = set(), set()
+    for node in (node for tree in filter(None, map(parsed, sources)) for node in ast.walk(tree)):
+        match node:
+            case ast.Name(id=name, ctx=ast.Load()):
+                read.add(name)
+            case ast.Name(id=name) | ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.arg(arg=name):
+                bound.add(name)
+            case ast.alias(name=name, asname=alias):
+                bound.add(alias or name.partition(".")[0])
+    return read, bound

@@ -1,0 +1,170 @@
+"""Markdown, maths and other people's HTML, made safe and whole for a page that fetches nothing."""
+
+import base64
+import mimetypes
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from html import escape, unescape
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import nh3
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+MAX_IMAGE_BYTES = 10_000_000
+
+_MATHML = """
+    math semantics mrow mi mn mo ms mtext mspace mfrac msqrt mroot mstyle mpadded mphantom menclose msub
+    msup msubsup munder mover munderover mmultiscripts mprescripts mtable mtr mtd
+"""
+_MATH_ATTRIBUTES = """
+    display displaystyle mathvariant stretchy fence form minsize maxsize linethickness accent columnalign
+    movablelimits scriptlevel lspace rspace mathcolor notation
+"""
+_ATTRIBUTES = """
+    class id style title align valign width height colspan rowspan open color bgcolor value max for
+    checked disabled hidden
+"""
+_TAGS = nh3.ALLOWED_TAGS | {
+    "style",
+    "font",
+    "tfoot",
+    "section",
+    "label",
+    "input",
+    "progress",
+    *_MATHML.split(),
+}
+
+_IMAGE = re.compile(r"<img\b[^>]*>")
+_SVG = re.compile(r"<svg\b(?:(?!</svg>).)*</svg>", re.DOTALL | re.IGNORECASE)
+_EMBEDDED = re.compile(r"<(iframe|video|audio|object|embed|canvas)\b", re.IGNORECASE)
+_DELIMITED = re.compile(r"\s*(?:\$\$?|\\\[|\\\()(.*?)(?:\$?\$|\\\]|\\\))\s*", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Images:
+    """Where a cell's pictures come from: files beside the notebook, and those pasted into the cell."""
+
+    folder: Path | None = None
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+    def embedded(self, source: str) -> str | None:
+        if source.startswith("data:image/"):
+            return source
+        name = unquote(source)
+        for kind, data in self.attachments.get(name.removeprefix("attachment:"), {}).items():
+            return f"data:{kind};base64,{''.join(data)}"
+        kind = mimetypes.guess_type(name)[0] or ""
+        if not self.folder or "//" in name or not name.isprintable() or not kind.startswith("image/"):
+            return None
+        file = self.folder / name
+        return (
+            data_address(kind, file.read_bytes())
+            if file.is_file() and file.stat().st_size <= MAX_IMAGE_BYTES
+            else None
+        )
+
+
+def data_address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def not_drawn(what: str) -> Markup:
+    return Markup('<span class="not-drawn">{}</span>').format(what)
+
+
+def markdown(text: str, images: Images) -> Markup:
+    return safe(_parser().render(text), images) if text.strip() else Markup()
+
+
+def inline(text: str) -> Markup:
+    return safe(_parser().renderInline(text), Images())
+
+
+def latex(text: str) -> Markup:
+    """An output of type text/latex: one formula, or text with formulas in it."""
+    whole = _DELIMITED.fullmatch(text)
+    if whole and "$" not in whole[1]:
+        return safe(_maths(whole[1], {"display_mode": True}), Images())
+    return markdown(text, Images())
+
+
+def safe(html: str, images: Images) -> Markup:
+    """Without scripts, forms or anything that would be fetched. What that costs is named in its place."""
+
+    def svg(match: re.Match[str]) -> str:
+        text = (
+            match[0]
+            if "xmlns=" in match[0]
+            else match[0].replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
+        )
+        is_hidden = re.match(r"<svg[^>]*(width: ?0|display: ?none)", text) or "<use " in text[:200]
+        return (
+            "" if is_hidden else f'<img alt="Drawing" src="{data_address("image/svg+xml", text.encode())}">'
+        )
+
+    def image(match: re.Match[str]) -> str:
+        source = re.search(r' src="([^"]*)"', match[0])
+        if source and (address := images.embedded(unescape(source[1]))):
+            return match[0].replace(source[0], f' src="{escape(address)}"')
+        where = unescape(source[1]) if source else ""
+        why = (
+            "on the web, and this page fetches nothing" if "//" in where else "not found beside the notebook"
+        )
+        return not_drawn(f"Image {where[:200]}: {why}")
+
+    notes = [
+        not_drawn(f"An embedded {kind}, which cannot be shown offline")
+        for kind in sorted(set(_EMBEDDED.findall(html)))
+    ]
+    cleaned = _cleaner().clean(_SVG.sub(svg, html) if "</svg>" in html else html)
+    return Markup(_IMAGE.sub(image, cleaned) + "".join(notes))
+
+
+def _maths(tex: str, options: dict[str, Any]) -> str:
+    from latex2mathml.converter import convert
+
+    # These only number or lay out the lines, and the converter knows them as `align*`.
+    plain = re.sub(r"\\(begin|end)\{(align|aligned|eqnarray|gather|split)\*?\}", r"\\\1{align*}", tex)
+    plain = re.sub(r"\\(begin|end)\{equation\*?\}|\\label\{[^}]*\}|\\nonumber", "", plain)
+    try:
+        return str(convert(plain, display="block" if options.get("display_mode") else "inline"))
+    except Exception:  # It has an error type for each way in which TeX can be wrong, with no common base.
+        return f"<code>{escape(tex)}</code>"
+
+
+@cache
+def _parser() -> MarkdownIt:
+    from mdit_py_plugins.amsmath import amsmath_plugin
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser.use(dollarmath_plugin, allow_digits=False, double_inline=True, renderer=_maths)
+    return parser.use(amsmath_plugin, renderer=lambda tex: _maths(tex, {"display_mode": True}))
+
+
+@cache
+def _cleaner() -> nh3.Cleaner:
+    def allowed(tag: str, name: str, value: str) -> str | None:
+        is_refused = (name == "href" and value.strip().lower().startswith("data:")) or (
+            name == "type" and value != "checkbox"
+        )
+        return None if is_refused else value
+
+    return nh3.Cleaner(
+        tags=_TAGS,
+        clean_content_tags={"script", "iframe", "title"},
+        attributes={
+            "*": {*_ATTRIBUTES.split(), *_MATH_ATTRIBUTES.split()},
+            "a": {"href"},
+            "img": {"src", "alt"},
+            "ol": {"start"},
+            "input": {"type"},
+        },
+        attribute_filter=allowed,
+        url_schemes={"http", "https", "mailto", "data", "attachment"},
+    )
