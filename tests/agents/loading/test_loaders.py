@@ -112,10 +112,17 @@ def test_auto_memory_loses_its_comments_before_the_cut_and_a_subagents_does_not(
 
 
 @pytest.mark.parametrize(
-    ("setting", "never"), [("memory: project\n", {}), ("memory: local\n", {MEMORY}), ("", {MEMORY})]
+    ("setting", "never"),
+    [
+        ("memory: project\n", []),
+        ("memory: local\n", ["meant to load"]),
+        ("", ["meant to load"]),
+        ("note: Read your agent-memory folder\n", ["unclear"]),
+    ],
 )
 def test_a_memory_loads_only_from_the_store_that_its_subagent_names(setting, never):
-    assert set(passed_over({".claude/agents/x.md": skill("a", "Sorts", setting), MEMORY: "x"})) == set(never)
+    files = {".claude/agents/x.md": skill("a", "Sorts", setting), MEMORY: "x"}
+    assert list(passed_over(files).values()) == never
 
 
 def test_subagents_and_skills_are_listed_at_startup():

@@ -66,6 +66,13 @@ def test_a_submodules_file_is_not_missing(followed, revision):
     assert (statuses, check.status) == (dict.fromkeys(["lib/a.md", "lib/b.md"], "submodule"), "n/a")
 
 
+def test_what_git_ignores_is_not_missing(followed):
+    ignores = {".gitignore": "*.local.md", ".claude/.gitignore": "scratch/"}
+    statuses, check = followed(ignores | {"CLAUDE.md": "@me.local.md", MEMORY: "[a](scratch/) [b](kept/)"})
+    assert statuses == {"me.local.md": "ignored", "scratch/": "ignored", "kept/": "unresolved"}
+    assert check.cause == "1 of 1 pointer is broken"
+
+
 def test_a_dead_link_in_a_skill_is_listed(followed):
     statuses, check = followed({".claude/skills/a/SKILL.md": "See [the form](form.md)."})
     assert (statuses, check.status) == ({"form.md": "not found"}, "n/a")

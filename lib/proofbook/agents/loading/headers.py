@@ -4,7 +4,8 @@ import json
 import re
 import tomllib
 from codecs import BOM_UTF8
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -86,6 +87,23 @@ def settings(tree: Tree, path: str) -> Header:
     """A TOML file, or a JSON file that may have comments. One that is absent has no fields."""
     real = tree.file(path)
     return tree.parsed(real, _toml if path.endswith(".toml") else _json) if real else Header({})
+
+
+def ignore_rules(tree: Tree, path: str) -> Callable[[str], bool] | None:
+    """A test of paths from the folder of a file that is written like a .gitignore, if it is there."""
+    real = tree.file(path)
+    return tree.parsed(real, _ignore_rules) if real else None
+
+
+@lru_cache(maxsize=256)
+def _ignore_rules(data: bytes) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec
+
+    patterns: list[Any] = []
+    for line in data.decode("utf-8-sig", "replace").splitlines():
+        with suppress(ValueError, re.error):  # Git passes over a line that is no pattern, too.
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(patterns).match_file
 
 
 @lru_cache(maxsize=16)

@@ -27,8 +27,9 @@ def declare(project: Project, revision: str | None, surveys: list[Survey], is_au
     patterns |= {
         globs.escaped(path) for path in tree.sought if not is_covered(path) and not tree.is_folder(path)
     }
+    left_out = [f"!**/{name}/**" for name in trees.PACKAGE_FOLDERS]
     uses.files("repo", project.root, tree.files_read)
-    uses.listing("repo", project.root, sorted(filter(_can_be_listed, patterns)))
+    uses.listing("repo", project.root, [*sorted(filter(_can_be_listed, patterns)), *left_out])
     uses.never_reuse("it reads a work tree")
 
 

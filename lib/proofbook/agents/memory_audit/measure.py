@@ -82,7 +82,7 @@ class MemoryAudit(Result):
 
     @property
     def finding(self) -> str:
-        if self.files.empty:
+        if self.agents.empty or (self.files.empty and self.scope["loader"] != "auto"):
             return wording.nothing_found(self.scope["loader"])
         return (
             f"{self._cost(self.agents)}. {wording.subagent_cost(self.subagents)}{wording.loss(self.files)}."

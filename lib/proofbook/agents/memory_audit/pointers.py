@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import pandas as pd
 from ahocorasick_rs import AhoCorasick
 
-from proofbook.agents.loading import references
+from proofbook.agents.loading import headers, references
 from proofbook.agents.loading.loaders.agent_memory import INDEX
 from proofbook.agents.loading.parts import Never
 from proofbook.agents.loading.survey import Survey, beside
@@ -21,7 +21,7 @@ RESOLVED = ("resolved", "cycle")
 BROKEN = ("unresolved", "too deep", "skipped")
 # These are listed and not judged: the file may be built or ignored, or the text may be an example.
 DOUBTFUL = ("not found", "no such anchor")
-UNJUDGED = ("outside", "submodule", "mention")
+UNJUDGED = ("outside", "submodule", "ignored", "mention")
 
 _SUBSTRING = re.compile(r'substring: ?(?:"((?:[^"\\\n]|\\.)+)"|“([^“”\n]+)”)')
 _DOCUMENT = re.compile(r"\.(md|mdc|mdx|markdown|txt|rst)\W*$", re.IGNORECASE)
@@ -137,7 +137,21 @@ class _Project:
         reals = [self.tree.resolve(each) for each in places]
         if any(f"{real}/".startswith(self._submodules) for real in reals if real):
             return "submodule"
-        return "outside" if reals[0] is None else "unresolved"
+        if reals[0] is None:
+            return "outside"
+        return (
+            "ignored"
+            if self._is_ignored(reals[0] + ("/" if places[0].endswith("/") else ""))
+            else "unresolved"
+        )
+
+    def _is_ignored(self, path: str) -> bool:
+        """What git ignores is each user's own, or is built, so a checkout may well lack it."""
+        for start in [0, *(slash.end() for slash in re.finditer("/(?=.)", path))]:
+            rules = headers.ignore_rules(self.tree, f"{path[:start]}.gitignore")
+            if rules and rules(path[start:]):
+                return True
+        return False
 
     def _places(self, path: str, target: str) -> list[str]:
         """Where an agent would look: beside the file, beside a link to it, and from the project's top."""

@@ -17,6 +17,7 @@ RULE = Rule(trim="both ends", unit="UTF-16 units", cap=25_000, max_lines=200, cu
 _AT_TOP = (f"{STORE}/*/MEMORY.md", f"{STORE}-local/*/MEMORY.md")
 PATTERNS = (*(f"**/{each}" for each in _AT_TOP), f"**/{INDEX}")
 
+_NO_SETTING = "sets neither `memory: project` nor `memory: local`"
 _IN_STORE = re.compile(r"(?:^|/)\.claude/agent-memory(?:-local)?/([^/]+)/")
 
 
@@ -67,29 +68,36 @@ def indexes(tree: Tree, memories: list[Source], rule: Rule = cuts.WHOLE) -> Iter
     return (Source(path, real, rule, "on demand") for path, real in tree.existing(sorted(paths)))
 
 
+def _speaks_of_memory(definition: bytes) -> bool:
+    return b"agent-memory" in definition
+
+
 def of_subagents(tree: Tree, everywhere: bool) -> Iterator[Source | tuple[str, Never]]:
     """A memory that no definition here speaks of is taken to load: its agent may be a user's or a plugin's."""
     files = memory_files(tree, everywhere)
     read: set[str] = set()
-    why_not: dict[str, str] = {}
+    why_not: dict[str, Never] = {}
     for path, header in listings.headers_of(tree, SUBAGENTS) if files else ():
         entry, stem = _subagent(path, header), posixpath.basename(path).removesuffix(".md")
         if isinstance(entry, Never):
-            why_not.setdefault(header.text("name") or stem, f"its sub-agent, {path}, does not load")
+            why_not.setdefault(header.text("name") or stem, Never(f"its sub-agent, {path}, does not load"))
             continue
         folder = re.sub(r"[^\w-]", "-", entry.name, flags=re.ASCII)
         store = {"project": STORE, "local": f"{STORE}-local"}.get(header.text("memory"))
-        reason = f"{path} sets neither `memory: project` nor `memory: local`"
         if store:
             read.add(f"{store}/{folder}/")
-            reason = f"the sub-agent {entry.name} reads {store}/{folder}"
+            reason = Never(f"the sub-agent {entry.name} reads {store}/{folder}")
+        elif tree.parsed(tree.file(path) or path, _speaks_of_memory):
+            reason = Never(f"{path} {_NO_SETTING}, though its text speaks of that folder", "unclear")
+        else:
+            reason = Never(f"{path} {_NO_SETTING}")
         why_not |= dict.fromkeys((entry.name, folder), reason)
 
     memories = []
     for path, real in files:
         agent, store = store_of(path) or ("", "")
         if agent in why_not and store[store.rindex(STORE) :] not in read:
-            yield path, Never(why_not[agent])
+            yield path, why_not[agent]
         else:
             memories.append(Source(path, real, RULE, "its agent", agent))
     yield from memories

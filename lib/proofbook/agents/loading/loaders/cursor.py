@@ -1,12 +1,9 @@
 """Cursor, from the npm package @cursor/sdk at 1.5.3. The editor's own loader is not published."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
 
+from proofbook.agents.loading import headers
 from proofbook.agents.loading.cuts import Rule
 from proofbook.agents.loading.parts import Catalog, Loader, Never, Place, When
 from proofbook.agents.loading.trees import Tree
@@ -32,21 +29,11 @@ def _rule_loads(data: bytes) -> When | Never:
     return "start-up" if always == [b"true"] else "on demand"
 
 
-@lru_cache(maxsize=4)
-def _hidden_by(data: bytes) -> Callable[[str], Never | None]:
-    from pathspec import GitIgnoreSpec
-
-    patterns: list[Any] = []
-    for line in data.decode("utf-8-sig", "replace").splitlines():
-        with suppress(ValueError, re.error):  # Git passes over a line that is no pattern, too.
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-    spec = GitIgnoreSpec(patterns)
-    return lambda path: Never(".cursorignore hides it", "by design") if spec.match_file(path) else None
-
-
 def _configured(loader: Loader, tree: Tree) -> Loader:
-    found = tree.existing(loader.settings)
-    return replace(loader, excludes=tree.parsed(found[0][1], _hidden_by)) if found else loader
+    if not (is_hidden := headers.ignore_rules(tree, loader.settings[0])):
+        return loader
+    never = Never(".cursorignore hides it", "by design")
+    return replace(loader, excludes=lambda path: never if is_hidden(path) else None)
 
 
 LOADER = Loader(
