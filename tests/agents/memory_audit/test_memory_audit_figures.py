@@ -39,10 +39,15 @@ def test_the_lead_figure_stacks_what_loads_and_what_is_cut():
         "Sub-agent's memory": [(1, 33_017, 400)],
         "Cut": [(1, 33_417, 200), (2, 32_768, 232)],
     }
-    title = " ".join(figure.get_suptitle().split())
-    for fact in ("Claude Code starts with about 11,006 tokens", "Codex drops 232 of the 33,000 bytes"):
-        assert fact in title
-        assert fact in found.finding
+    assert " ".join(figure.get_suptitle().split()) == (
+        "Claude Code starts with about 11,006 tokens (6% of the window). "
+        "Text is cut for 2 agents; Codex drops the most, 232 bytes"
+    )
+
+
+def test_the_lead_figures_title_is_the_finding_where_that_fits():
+    found = audit({"CLAUDE.md": "@AGENTS.md", "AGENTS.md": "x" * 33_000})
+    assert " ".join(found.plot().get_suptitle().split()) + "." == found.finding
 
 
 def test_the_caps_figure_labels_each_bar_where_it_ends_with_the_limit_that_binds():
