@@ -57,7 +57,7 @@ def test_cases_are_paired_by_their_keys_as_written_whatever_their_order():
     found = compared(cases(keys, error=errors), cases(keys[::-1], error=errors[::-1] - 0.5))
     (row,) = found.metrics.itertuples()
     assert (row.change, row.gained, row.p, row.low, row.high) == ("better", 9, 2 / 2**9, -0.5, -0.5)
-    assert list(found.cases["case"]) == keys
+    assert list(found.cases["case"]) == sorted(keys)
 
 
 def test_keys_that_all_look_like_numbers_stay_text():

@@ -15,7 +15,7 @@ from proofbook.base.paired import ALPHA, holm, paired_test
 from proofbook.base.phrases import counted, listed, shown
 from proofbook.base.results import Result
 from proofbook.runs.comparing import metrics, wording
-from proofbook.runs.comparing.by_case import case_tables, yes_or_no_measures
+from proofbook.runs.comparing.by_case import measures
 from proofbook.runs.comparing.differences import differences
 from proofbook.study import pages
 from proofbook.study.folder import Run, altered_outputs, load_run
@@ -130,8 +130,7 @@ def compare(
         obstacles.append(f"one is a run of {before.stamp.study}, the other of {after.stamp.study}")
     # Numbers that were edited, or that mean something else, are not set side by side at all.
     old, now = ({"metrics": {}, "checks": {}} if obstacles else run.results for run in (before, after))
-    pairs, unpaired = ({}, []) if obstacles else _pairs(before, after)
-    rates = yes_or_no_measures(before) & yes_or_no_measures(after)
+    pairs, rates, unpaired = ({}, set(), []) if obstacles else _pairs(before, after)
     changes = metrics.changes(
         old["metrics"], now["metrics"], pairs, rates, {} if obstacles else tolerance or {}
     )
@@ -158,19 +157,18 @@ def _load(given: str | Path | Run) -> tuple[Run, list[str]]:
     return run, altered_outputs(run.stamp, run.folder)
 
 
-def _pairs(base: Run, new: Run) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """Each measure's `before` and `after` on the cases that have both, and why that may not be fair."""
+def _pairs(base: Run, new: Run) -> tuple[dict[str, pd.DataFrame], set[str], list[str]]:
+    """Each measure's values on the cases that have both; the yes-or-no ones; and why that may be unfair."""
     try:
-        before, after = (
-            {measure: table[measure] for table in case_tables(run).values() for measure in table}
-            for run in (base, new)
-        )
+        before, after = measures(base), measures(new)
     except InputError as error:
-        return {}, [str(error)]
+        return {}, set(), [str(error)]
     obstacles = [f"the new run keeps no values by case for {name}" for name in before if name not in after]
     pairs, measured = {}, {}
     for name in filter(after.__contains__, before):
-        old, now = before[name], after[name]
+        old, now = (
+            pd.Series(each.values, pd.Index(each.keys, object)) for each in (before[name], after[name])
+        )
         if not old.index.equals(now.index):
             obstacles += _other_cases(old.index, now.index)
             old, now = old.align(now, join="inner")
@@ -183,7 +181,8 @@ def _pairs(base: Run, new: Run) -> tuple[dict[str, pd.DataFrame], list[str]]:
         for (name, each), p in zip(measured.items(), adjusted, strict=True)
         if each.lost > each.gained and (p < ALPHA or pairs[name].empty)
     ]
-    return pairs, list(dict.fromkeys(obstacles))
+    rates = {name for name in pairs if before[name].yes_or_no and after[name].yes_or_no}
+    return pairs, rates, list(dict.fromkeys(obstacles))
 
 
 def _other_cases(base: pd.Index, new: pd.Index) -> Iterator[str]:
