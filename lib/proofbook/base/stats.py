@@ -3,11 +3,13 @@
 The distributions are scipy's, through `scipy.special`: importing `scipy.stats` would add half a second to a run.
 """
 
-from typing import NamedTuple
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 Z_95 = float(ndtri(0.975))
 
@@ -39,3 +41,20 @@ def t_interval(sample: ArrayLike) -> Interval:
     mean = float(values.mean())
     half = t_quantile(values.size - 1) * float(values.std(ddof=1)) / values.size**0.5
     return Interval(mean, mean - half, mean + half)
+
+
+def unpaired_difference(before: Mapping[str, Any], after: Mapping[str, Any]) -> Interval:
+    """Of two independent metrics, from their own intervals (Newcombe 1998). One with none is taken as exact."""
+
+    def arm(metric: Mapping[str, Any], end: str) -> float:
+        return float(metric.get(end, metric["value"]) - metric["value"])
+
+    value = after["value"] - before["value"]
+    below = math.hypot(arm(after, "low"), arm(before, "high"))
+    return Interval(value, value - below, value + math.hypot(arm(after, "high"), arm(before, "low")))
+
+
+def p_above(estimate: Interval, size: float = 0) -> float:
+    """One-sided, by the normal law, and 0.025 where `size` is the interval's lower end."""
+    beyond, arm = estimate.value - size, estimate.value - estimate.low
+    return float(ndtr(-Z_95 * beyond / arm)) if arm else float(beyond <= 0)

@@ -136,13 +136,19 @@ def test_only_a_check_without_a_p_value_that_got_worse_fails_the_gate(before, af
         (cases(right=[*MOSTLY, True]), "only the new run has 1 case (100)"),
         (cases([f"x{each}" for each in range(100)], right=MOSTLY), "only the base has 100 cases"),
         (cases(right=MOSTLY[:90] + [None] * 10), "the new run has no right for 10 cases"),
-        (metric("right", 0.9, better="higher"), "the new run keeps no values by case for right"),
+        (metric("right", 1.0, n=90, better="higher"), "right is over 100 cases in the base, and 90"),
+        (metric("other", 1), "the new run has no right"),
     ],
 )
 def test_a_run_cannot_pass_by_dropping_its_hard_cases(new, cause):
     found = compared(cases(right=MOSTLY), new)
     assert found.exit_code == 2
     assert found.finding.startswith(f"Not comparable: {cause}")
+
+
+def test_a_run_that_keeps_no_cases_is_compared_by_its_interval():
+    found = compared(cases(right=MOSTLY), lambda study: study.rate("right", 60, 100, better="higher"))
+    assert (found.metrics["test"][0], found.exit_code) == ("unpaired", 3)
 
 
 def test_a_few_missing_values_leave_their_pairs_out():

@@ -163,7 +163,11 @@ def _pairs(base: Run, new: Run) -> tuple[dict[str, pd.DataFrame], set[str], list
         before, after = measures(base), measures(new)
     except InputError as error:
         return {}, set(), [str(error)]
-    obstacles = [f"the new run keeps no values by case for {name}" for name in before if name not in after]
+    obstacles = []
+    for name in sorted(before.keys() ^ after.keys()):
+        sizes = [run.results["metrics"].get(name, {}).get("n") for run in (base, new)]
+        if None not in sizes and sizes[0] != sizes[1]:
+            obstacles.append(f"{name} is over {counted(sizes[0], 'case')} in the base, and {sizes[1]:,} in the new run")
     pairs, measured = {}, {}
     for name in filter(after.__contains__, before):
         old, now = (
@@ -192,6 +196,8 @@ def _other_cases(base: pd.Index, new: pd.Index) -> Iterator[str]:
 
 
 def _unlike_metrics(base: metrics.Metrics, new: metrics.Metrics) -> Iterator[str]:
+    if (judged := [name for name, each in base.items() if "better" in each]) and not new.keys() & judged:
+        yield f"the new run has no {listed(judged, 3)}"
     for name in filter(new.__contains__, base):
         old, now = base[name], new[name]
         if "better" in old and old["value"] is not None and now["value"] is None:

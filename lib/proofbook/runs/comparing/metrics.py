@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from proofbook.base import globs
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.paired import ALPHA, holm, paired_test
-from proofbook.base.stats import Z_95
+from proofbook.base.stats import p_above, unpaired_difference
 
 BETTER, WORSE, WITHIN_NOISE, SAME = "better", "worse", "within noise", "same"
 CHANGED, ADDED, REMOVED = "changed", "added", "removed"
@@ -74,30 +73,17 @@ def _paired(pairs: pd.DataFrame, row: Mapping[str, Any], yes_or_no: bool) -> dic
 
 
 def _unpaired(old: Mapping[str, Any], new: Mapping[str, Any], row: Mapping[str, Any]) -> dict[str, Any]:
-    """As two independent samples, whose variances are recovered from their intervals (Newcombe 1998)."""
-
-    def arm(metric: Mapping[str, Any], end: str) -> float:
-        return float(metric.get(end, metric["value"]) - metric["value"])
-
-    difference = new["value"] - old["value"]
-    below, above = (
-        math.hypot(arm(new, "low"), arm(old, "high")),
-        math.hypot(arm(new, "high"), arm(old, "low")),
-    )
-    if not (below or above):
-        return {"difference": difference, "test": "exact"}
-
-    def tail(beyond: float, half_width: float) -> float:
-        return float(ndtr(-Z_95 * beyond / half_width)) if half_width else float(beyond <= 0)
-
-    loss, reach = (difference, below) if row["better"] == "lower" else (-difference, above)
+    found = unpaired_difference(old, new)
+    if found.low == found.high:
+        return {"difference": found.value, "test": "exact"}
+    worse = found if row["better"] == "lower" else unpaired_difference(new, old)
     return {
-        "difference": difference,
-        "low": difference - below,
-        "high": difference + above,
-        "p": min(1.0, 2 * tail(difference, below), 2 * tail(-difference, above)),
+        "difference": found.value,
+        "low": found.low,
+        "high": found.high,
+        "p": min(1.0, 2 * p_above(found), 2 * p_above(unpaired_difference(new, old))),
         "test": "unpaired",
-        "p_worse": tail(loss - (row["tolerance"] or 0), reach),
+        "p_worse": p_above(worse, row["tolerance"] or 0),
     }
 
 

@@ -137,7 +137,8 @@ def _sections(comparison: "Comparison") -> dict[str, list[str]]:
             f"{row.name}: {shortened(row.before, 100)} -> {shortened(row.after, 100)}"
             for row in differences[differences["kind"].eq(kind)].itertuples()
         ]
-    sections["Tables that differ"] = list(differences.loc[differences["kind"].eq("table"), "name"])
+    if tables := listed(differences.loc[differences["kind"].eq("table"), "name"], _MOST_LINES):
+        sections["Tables that differ"] = [tables]
     for row in differences[differences["kind"].eq("output")].itertuples():
         sections[f"Output of {row.name}"] = [line[:200] for line in changed_lines(row.before, row.after)]
     return sections

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from proofbook.base.phrases import counted, listed, shown
+from proofbook.base.phrases import counted, listed, rounded, shown
 from proofbook.runs.index.grids import Entry, Grid
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Best(NamedTuple):
     metric: str
     entry: Entry
-    value: float
+    value: str
     clear: bool
     lead: str
     worth: str = ""
@@ -30,6 +30,14 @@ def rank(entry: Entry, name: str) -> float:
     if (value := number(entry.metrics, name)) is None:
         return math.inf
     return -value if entry.metrics[name].get("better") == "higher" else value
+
+
+def worded(metric: Mapping[str, Any]) -> tuple[str, str]:
+    """A metric's value and its interval, if it has one."""
+    if not {"low", "high"} <= metric.keys() or metric["value"] is None:
+        return shown(metric.get("value")), ""
+    value, low, high = rounded([metric["value"], metric["low"], metric["high"]], metric["high"] - metric["low"])
+    return value, f"{low} to {high}"
 
 
 def luck(grid: Grid) -> list[str]:
@@ -56,40 +64,59 @@ def luck(grid: Grid) -> list[str]:
 
 
 def bests(grid: Grid, metrics: Sequence[str]) -> list[Best]:
-    """Of each measure; or, for a grid that kept no cases, of each metric with a direction."""
-    if grid.contests:
-        return [_best(grid, contest) for contest in grid.contests if contest.measure in metrics]
+    """Of each of these metrics that has a direction."""
     found = []
     for name in (name for name in metrics if "better" in grid.metrics[name]):
-        entry = min(grid.runs, key=lambda entry: rank(entry, name))
-        lead = "Not tested, since these runs have no cases in common."
-        found.append(Best(name, entry, entry.metrics[name]["value"], False, lead))
+        contests = [contest for contest in grid.contests if contest.measure == name]
+        found += [_by_case(grid, contest) for contest in contests] or [_by_interval(grid, name)]
     return found
 
 
-def _best(grid: Grid, contest: "Contest") -> Best:
-    choice, rivals, others = contest.choice, contest.rivals, len(contest.entries) - 1
-    if not rivals:
-        lead = [f"More than luck: it beats {'the other run' if others == 1 else f'all {others:,} others'}."]
-    elif len(rivals) == others:
-        rest = "the other run" if others == 1 else f"any of the {others:,} others"
-        lead = [f"May be luck: it cannot be told from {rest}."]
-    else:
-        nearest = sorted(rivals, key=lambda entry: rank(entry, contest.measure))
-        names = listed(
-            (f"({grid.label(each)})" if len(grid.varied) > 1 else grid.label(each) for each in nearest), 3
-        )
-        lead = [
-            f"It beats {others - len(rivals):,} of the {others:,} others, but cannot be told from {names}."
-        ]
+def _by_case(grid: Grid, contest: "Contest") -> Best:
+    choice, name = contest.choice, contest.measure
+    lead = _lead(grid, name, contest.winner, contest.rivals, contest.entries)
     if contest.incomplete:
         lead.append(f"That leaves out {counted(contest.incomplete, 'case')} that some run did not measure.")
-    if len({each.metrics[contest.measure].get("chance") for each in contest.entries}) > 1:
-        lead.append("Chance differs between the runs, so the best may only have the easiest task.")
     lead += _outsiders(grid, contest)
-    worth = f"{shown(choice.cross_validated)} ({shown(choice.low)} to {shown(choice.high)})"
-    worth = "Too few cases to say" if math.isnan(choice.cross_validated) else worth
-    return Best(contest.measure, contest.winner, choice.best, not rivals, " ".join(lead), worth)
+    value, *worth = rounded([choice.best, choice.cross_validated, choice.low, choice.high], choice.high - choice.low)
+    said = "Too few cases to say" if math.isnan(choice.cross_validated) else "{} ({} to {})".format(*worth)
+    return Best(name, contest.winner, value, not contest.rivals, " ".join(lead), said)
+
+
+def _by_interval(grid: Grid, name: str) -> Best:
+    """With no cases to pair, the runs are taken as independent samples."""
+    from proofbook.base.paired import ALPHA, holm
+    from proofbook.base.stats import p_above, unpaired_difference
+
+    entries = [entry for entry in grid.runs if number(entry.metrics, name) is not None]
+    winner, *others = sorted(entries, key=lambda entry: rank(entry, name))
+    best = winner.metrics[name]
+    value = worded(best)[0]
+    if not any("low" in entry.metrics[name] for entry in entries):
+        return Best(name, winner, value, False, "Not tested: it has no cases and no interval.")
+    order = 1 if grid.metrics[name]["better"] == "higher" else -1
+    p = [2 * p_above(unpaired_difference(*(each.metrics[name], best)[::order])) for each in others]
+    rivals = [each for each, p in zip(others, holm(p, math.comb(len(entries), 2)), strict=True) if p >= ALPHA]
+    lead = [*_lead(grid, name, winner, rivals, entries), "Judged by the intervals, with no cases to pair."]
+    return Best(name, winner, value, not rivals, " ".join(lead))
+
+
+def _lead(grid: Grid, name: str, winner: Entry, rivals: list[Entry], entries: list[Entry]) -> list[str]:
+    others = len(entries) - 1
+    if not rivals:
+        lead = f"More than luck: it beats {'the other run' if others == 1 else f'all {others:,} others'}."
+    elif len(rivals) == others:
+        lead = f"May be luck: it cannot be told from {'the other run' if others == 1 else f'the {others:,} others'}."
+    else:
+        nearest = map(grid.label, sorted(rivals, key=lambda entry: rank(entry, name)))
+        names = listed((f"({each})" if len(grid.varied) > 1 else each for each in nearest), 3)
+        lead = f"It beats {others - len(rivals):,} of the {others:,} others, but cannot be told from {names}."
+    sentences = [lead]
+    if level := sum(rank(each, name) == rank(winner, name) for each in rivals):
+        sentences.append(f"It is level with {counted(level, 'run')}.")
+    if len({each.metrics[name].get("chance") for each in entries} - {None}) > 1:
+        sentences.append("Chance differs between the runs, so the best may only have the easiest task.")
+    return sentences
 
 
 def _outsiders(grid: Grid, contest: "Contest") -> list[str]:

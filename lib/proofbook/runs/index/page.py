@@ -31,6 +31,7 @@ def render(entries: Sequence[Entry], grids: Sequence[Grid], kept: Mapping[str, R
         settings_text=history.settings_text,
         setting_text=history.setting_text,
         listed=listed,
+        worded=answers.worded,
     )
 
 
@@ -49,6 +50,7 @@ def _grid(grid: Grid) -> dict[str, Any]:
     return {
         "grid": grid,
         "entries": entries,
+        "notes": not metrics or any(entry.moved_on or not entry.run for entry in entries),
         "sorted_by": by_rank and leading,
         "metrics": metrics,
         "left_out": [name for name in grid.metrics if name not in metrics],
