@@ -4,8 +4,11 @@ import io
 import json
 import os
 import pickle
+import shutil
 import tempfile
 from contextlib import chdir, redirect_stdout
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +16,11 @@ import pandas as pd
 
 import proofbook as pb
 from proofbook.runs.executors import Outcome
-from proofbook.runs.runner import Job
+from proofbook.runs.jobs import Job
+from proofbook.study.findings import Findings
+from proofbook.study.folder import write_json, write_stamp
 from proofbook.study.notebook import read_notebook
+from proofbook.study.tables import write_csv
 from timing import command
 
 PARAMETERS = "model: int = 0\ndepth: int = 0"
@@ -35,10 +41,26 @@ def record(model: int, depth: int, cases: int) -> pb.Run:
             "seconds": random.lognormal(depth / 20, 0.5, cases),
         }
     )
+    found = Findings()
     with redirect_stdout(io.StringIO()):
-        study = pb.Study("quiz", {"In": [PARAMETERS, ""], "model": model, "depth": depth})
-        study.cases("answers", frame, "item", {"right": "higher", "seconds": "lower"}, units={"seconds": "s"})
-        return study.finish("It ran.")
+        found.cases("answers", frame, "item", {"right": "higher", "seconds": "lower"}, units={"seconds": "s"})
+    # An empty run is filled in, since really making a thousand would take minutes.
+    empty, name = _empty_run(Path.cwd()), f"{model}-{depth}"
+    folder, parameters = Path("outputs/quiz", name).absolute(), {"model": model, "depth": depth}
+    write_json(folder / "results.json", empty.results | found.results())
+    write_csv(frame, folder / "tables/answers.csv")
+    write_stamp(
+        replace(empty.stamp, id=name, parameters=parameters, changed=[*parameters], outputs={}), folder
+    )
+    return pb.load_run(folder)
+
+
+@cache
+def _empty_run(cwd: Path) -> pb.Run:
+    with redirect_stdout(io.StringIO()):
+        run = pb.Study("quiz", {}).finish("It ran.")
+    shutil.rmtree(run.folder)
+    return run
 
 
 def report(what: str, *arguments: object) -> None:

@@ -74,7 +74,7 @@ def outside_inputs(stamp: Stamp) -> list[Input]:
 def metric_rows(metrics: dict[str, dict[str, Any]]) -> list[list[str]]:
     """A header and a row for each metric, without the columns that no metric fills."""
     rows = [
-        [each.get("label", name.replace("_", " ")), *_worded(each), shown(each.get("n"))]
+        [each.get("label", name.replace("_", " ")), *worded(each), shown(each.get("n"))]
         for name, each in metrics.items()
     ]
     header = ["metric", "value", "95% interval", "by chance", "out of"]
@@ -82,7 +82,7 @@ def metric_rows(metrics: dict[str, dict[str, Any]]) -> list[list[str]]:
     return [[row[index] for index in filled] for row in [header, *rows]] if rows else []
 
 
-def _worded(metric: dict[str, Any]) -> list[str]:
+def worded(metric: dict[str, Any]) -> list[str]:
     """Its value, interval and chance level, with no more digits than the interval can support."""
     value, low, high, chance = map(metric.get, ("value", "low", "high", "chance"))
     if not isinstance(value, int | float):

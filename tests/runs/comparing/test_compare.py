@@ -13,7 +13,7 @@ from proofbook.cli import app
 from proofbook.runs.comparing.wording import as_markdown, as_text
 from proofbook.runs.verify import verify_run
 from recorded_runs import cases, check, metric, record_as
-from support import PROJECT, snapshot, write_files
+from support import PROJECT, repeated, snapshot, write_files, write_notebook
 
 MOSTLY = [True] * 90 + [False] * 10
 LESS = [False] * 22 + [True] * 70 + [False] * 8  # 22 lost and 2 gained
@@ -228,9 +228,17 @@ def test_out_writes_a_stamped_report_and_never_over_a_compared_run():
     assert (made.verdict, verify_run(made.folder)[0]) == ("fail", 0)
     assert made.table("metrics")["tolerance"][0] == 0.01
     assert "figures/differences.png" in made.stamp.outputs
+    assert repeated(made).results == made.results
 
 
 def test_a_run_of_format_1_compares_with_its_lone_report():
     (stored,) = (PROJECT / "tests/stored/format-1/runs/mine").iterdir()
     alone = Path(shutil.copy(stored / "report.html", "."))
     assert pb.compare(stored, alone).finding.endswith("The results are the same.")
+
+
+def test_plain_notebooks_are_compared_by_their_cell_outputs(run):
+    write_notebook("plain.ipynb", "print('same'); print('n is', n)", parameters="n = 1")
+    lines = as_text(pb.compare(run("plain.ipynb", n=2), run("plain.ipynb", n=3))).splitlines()
+    assert lines[0] == "The runs differ in n (2 → 3). The results differ."
+    assert lines[-3:-1] == ["  -n is 2", "  +n is 3"]

@@ -47,9 +47,9 @@ def test_a_grid_shows_its_best_run_its_rivals_and_every_varied_parameter():
     outcomes = [outcome(right_in(hits), size=size, fixed="x") for size, hits in enumerate([10, 28, 30, 12])]
     page = indexed(outcomes)
     ((measure, best, value, _, lead),) = rows(page, ".bests")
-    assert (measure, best, value) == ("right", "size=2", "0.75")
+    assert (measure, best, value) == ("right", "size=2", "75.0%")
     assert lead == "It beats 2 of the 3 others, but cannot be told from size=1."
-    assert rows(page, ".grid .runs")[0][:3] == ["0", "n/a", "0.25 0.1419 to 0.4019"]
+    assert rows(page, ".grid .runs")[0][:3] == ["0", "n/a", "25.0% 14.2% to 40.2%"]
     (choice,) = pd.read_csv("outputs/choice.csv", dtype={"best_run": str}).itertuples()
     assert (choice.study, choice.measure, choice.tries, choice.best) == ("quiz", "right", 4, 0.75)
     assert choice.best_run == outcomes[2].run.stamp.id
@@ -62,7 +62,16 @@ def test_only_runs_with_the_same_cases_compete():
     outcomes += [outcome(cases(others, right=[1] * 40), size=1), outcome(metric("right", 0.1), size=2)]
     ((_, best, _, _, lead),) = rows(indexed(outcomes), ".bests")
     assert best == "size=20"
-    assert lead.endswith("Left out: 2 runs without these cases, where size=1 does better, with 1.")
+    assert lead.endswith("Left out: 2 runs without these cases, where size=1 does better, with 100.0%.")
+
+
+def test_without_cases_the_best_is_judged_by_the_intervals():
+    rates = [
+        lambda study, hits=hits: study.rate("right", hits, 100, better="higher") for hits in (20, 60, 55)
+    ]
+    ((_, best, _, lead),) = rows(indexed([outcome(rate, size=at) for at, rate in enumerate(rates)]), ".bests")
+    assert best == "size=1"
+    assert lead.startswith("It beats 1 of the 2 others, but cannot be told from size=2.")
 
 
 def test_cases_are_matched_by_key_and_a_run_cannot_win_by_leaving_its_hard_ones_out():

@@ -113,7 +113,6 @@ def compare(
     --------
     >>> def measured(size):
     ...     study = pb.Study("bundle", {})
-    ...     study.scope(build=size)
     ...     study.metric("size", size, better="lower")
     ...     return study.finish(f"It takes {size} kB.")
     >>> base, new = measured(400), measured(412)  # doctest: +ELLIPSIS
@@ -148,12 +147,11 @@ def compare(
 
 def _load(given: str | Path | Run) -> tuple[Run, list[str]]:
     """A run, and those of its files that are not as they were written."""
-    path = given.lone_report or given.folder if isinstance(given, Run) else Path(given)
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder; check the path")
-    if path.suffix == ".html":
-        return load_run(path), [path.name] if pages.is_altered(path) else []
-    run = load_run(path)
+    if not isinstance(given, Run) and not Path(given).exists():
+        raise InputError(f"{given}: no such file or folder; check the path")
+    run = given if isinstance(given, Run) else load_run(given)
+    if run.lone_report:
+        return run, [run.lone_report.name] if pages.is_altered(run.lone_report) else []
     return run, altered_outputs(run.stamp, run.folder)
 
 
@@ -167,7 +165,9 @@ def _pairs(base: Run, new: Run) -> tuple[dict[str, pd.DataFrame], set[str], list
     for name in sorted(before.keys() ^ after.keys()):
         sizes = [run.results["metrics"].get(name, {}).get("n") for run in (base, new)]
         if None not in sizes and sizes[0] != sizes[1]:
-            obstacles.append(f"{name} is over {counted(sizes[0], 'case')} in the base, and {sizes[1]:,} in the new run")
+            obstacles.append(
+                f"{name} is over {counted(sizes[0], 'case')} in the base, and {sizes[1]:,} in the new run"
+            )
     pairs, measured = {}, {}
     for name in filter(after.__contains__, before):
         old, now = (

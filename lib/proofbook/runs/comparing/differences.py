@@ -17,7 +17,7 @@ def differences(base: Run, new: Run) -> pd.DataFrame:
     roles = Counter(each.role for each in base.stamp.inputs) | Counter(each.role for each in new.stamp.inputs)
     before, after = _facts(base, roles), _facts(new, roles)
     rows = [
-        (kind, name, setting_text(before[kind].get(name)), setting_text(after[kind].get(name)))
+        (kind, name, *(_worded(kind, side[kind].get(name)) for side in (before, after)))
         for kind in before
         for name in before[kind] | after[kind]
         if before[kind].get(name) != after[kind].get(name)
@@ -52,6 +52,10 @@ def _facts(run: Run, roles: Counter[str]) -> dict[str, dict[str, Any]]:
         "table": {name: _short(stamp.outputs[f"tables/{name}.csv"]) for name in run.tables},
         "output": {cell: "\n".join(texts) for cell, texts in outputs.items()},
     }
+
+
+def _worded(kind: str, value: Any) -> str:
+    return value or "" if kind == "output" else setting_text(value)
 
 
 def _short(digest: str | None) -> str:

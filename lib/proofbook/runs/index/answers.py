@@ -1,11 +1,12 @@
 """What a grid shows, in words: which run did best, and whether that is more than luck."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from proofbook.base.phrases import counted, listed, rounded, shown
-from proofbook.runs.index.grids import Entry, Grid
+from proofbook.base.phrases import counted, listed
+from proofbook.runs.index.grids import Entry, Grid, number
+from proofbook.study.summary import worded
 
 if TYPE_CHECKING:
     from proofbook.runs.index.contests import Contest
@@ -18,26 +19,6 @@ class Best(NamedTuple):
     clear: bool
     lead: str
     worth: str = ""
-
-
-def number(metrics: Mapping[str, Any], name: str) -> float | None:
-    value = metrics.get(name, {}).get("value")
-    return value if isinstance(value, int | float) else None
-
-
-def rank(entry: Entry, name: str) -> float:
-    """Lowest for the best run."""
-    if (value := number(entry.metrics, name)) is None:
-        return math.inf
-    return -value if entry.metrics[name].get("better") == "higher" else value
-
-
-def worded(metric: Mapping[str, Any]) -> tuple[str, str]:
-    """A metric's value and its interval, if it has one."""
-    if not {"low", "high"} <= metric.keys() or metric["value"] is None:
-        return shown(metric.get("value")), ""
-    value, low, high = rounded([metric["value"], metric["low"], metric["high"]], metric["high"] - metric["low"])
-    return value, f"{low} to {high}"
 
 
 def luck(grid: Grid) -> list[str]:
@@ -78,9 +59,15 @@ def _by_case(grid: Grid, contest: "Contest") -> Best:
     if contest.incomplete:
         lead.append(f"That leaves out {counted(contest.incomplete, 'case')} that some run did not measure.")
     lead += _outsiders(grid, contest)
-    value, *worth = rounded([choice.best, choice.cross_validated, choice.low, choice.high], choice.high - choice.low)
-    said = "Too few cases to say" if math.isnan(choice.cross_validated) else "{} ({} to {})".format(*worth)
-    return Best(name, contest.winner, value, not contest.rivals, " ".join(lead), said)
+    # The worth stands in the place of chance, to get the digits and the percent sign of the run's own value.
+    about = contest.winner.metrics[name] | {"value": choice.best, "n": contest.cases}
+    worth = "Too few cases to say"
+    if not math.isnan(choice.cross_validated):
+        _, interval, mean = worded(
+            about | {"low": choice.low, "high": choice.high, "chance": choice.cross_validated}
+        )
+        worth = f"{mean} ({interval})"
+    return Best(name, contest.winner, worded(about)[0], not contest.rivals, " ".join(lead), worth)
 
 
 def _by_interval(grid: Grid, name: str) -> Best:
@@ -89,7 +76,7 @@ def _by_interval(grid: Grid, name: str) -> Best:
     from proofbook.base.stats import p_above, unpaired_difference
 
     entries = [entry for entry in grid.runs if number(entry.metrics, name) is not None]
-    winner, *others = sorted(entries, key=lambda entry: rank(entry, name))
+    winner, *others = sorted(entries, key=lambda entry: grid.rank(entry, name))
     best = winner.metrics[name]
     value = worded(best)[0]
     if not any("low" in entry.metrics[name] for entry in entries):
@@ -108,11 +95,11 @@ def _lead(grid: Grid, name: str, winner: Entry, rivals: list[Entry], entries: li
     elif len(rivals) == others:
         lead = f"May be luck: it cannot be told from {'the other run' if others == 1 else f'the {others:,} others'}."
     else:
-        nearest = map(grid.label, sorted(rivals, key=lambda entry: rank(entry, name)))
+        nearest = map(grid.label, sorted(rivals, key=lambda entry: grid.rank(entry, name)))
         names = listed((f"({each})" if len(grid.varied) > 1 else each for each in nearest), 3)
         lead = f"It beats {others - len(rivals):,} of the {others:,} others, but cannot be told from {names}."
     sentences = [lead]
-    if level := sum(rank(each, name) == rank(winner, name) for each in rivals):
+    if level := sum(grid.rank(each, name) == grid.rank(winner, name) for each in rivals):
         sentences.append(f"It is level with {counted(level, 'run')}.")
     if len({each.metrics[name].get("chance") for each in entries} - {None}) > 1:
         sentences.append("Chance differs between the runs, so the best may only have the easiest task.")
@@ -124,7 +111,7 @@ def _outsiders(grid: Grid, contest: "Contest") -> list[str]:
     if not (outside := [entry for entry in grid.runs if entry not in inside]):
         return []
     sentence = f"Left out: {counted(len(outside), 'run')} without these cases"
-    top = min(outside, key=lambda entry: rank(entry, name))
-    if rank(top, name) < rank(contest.winner, name):
-        sentence += f", where {grid.label(top)} does better, with {shown(top.metrics[name]['value'])}"
+    top = min(outside, key=lambda entry: grid.rank(entry, name))
+    if grid.rank(top, name) < grid.rank(contest.winner, name):
+        sentence += f", where {grid.label(top)} does better, with {worded(top.metrics[name])[0]}"
     return [f"{sentence}."]

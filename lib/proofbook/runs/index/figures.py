@@ -16,8 +16,7 @@ from matplotlib.ticker import MaxNLocator
 
 from proofbook.base import theme
 from proofbook.runs.history import setting_text
-from proofbook.runs.index.answers import number
-from proofbook.runs.index.grids import Grid
+from proofbook.runs.index.grids import Grid, number
 from proofbook.study.folder import Run
 
 _WIDTH_INCHES = 4.6  # Three fit across a laptop, and one can be read on a phone.

@@ -1,5 +1,6 @@
 """The index's runs, gathered into the grids in which they were tried."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -67,8 +68,11 @@ class Grid:
 
     @cached_property
     def metrics(self) -> dict[str, dict[str, Any]]:
-        """Each metric as some run describes it: measures first, then others with a direction."""
-        found = {name: each for entry in self.runs for name, each in entry.metrics.items()}
+        """Each metric as its runs describe it: measures first, then others with a direction."""
+        found: dict[str, dict[str, Any]] = {}
+        for entry in self.runs:
+            for name, each in entry.metrics.items():
+                found.setdefault(name, {}).update(each)
         measures = {contest.measure for contest in self.contests}
         return dict(
             sorted(found.items(), key=lambda each: (each[0] not in measures, "better" not in each[1]))
@@ -87,8 +91,19 @@ class Grid:
 
         return contests(self.runs)
 
+    def rank(self, entry: Entry, name: str) -> float:
+        """Lowest for the run that is best by this metric."""
+        if (value := number(entry.metrics, name)) is None:
+            return math.inf
+        return -value if self.metrics[name]["better"] == "higher" else value
+
     def label(self, entry: Entry) -> str:
         return history.settings_text(self.settings[entry])
+
+
+def number(metrics: Mapping[str, Any], name: str) -> float | None:
+    value = metrics.get(name, {}).get("value")
+    return value if isinstance(value, int | float) else None
 
 
 def assemble(

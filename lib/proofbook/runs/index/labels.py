@@ -27,6 +27,8 @@ def varied_settings(
         }
         for each, (real, _) in zip(settings, pairs, strict=True):
             each[name] = labels[repr(real)]
+    if len(settings) > 1 and not settings[0]:  # They differ only in how they were run, such as their kernel.
+        return [{"run": number} for number in range(1, len(settings) + 1)]
     return settings
 
 

@@ -8,10 +8,11 @@ from typing import Any
 from proofbook.base.phrases import listed
 from proofbook.runs import history
 from proofbook.runs.index import answers
-from proofbook.runs.index.grids import Entry, Grid
+from proofbook.runs.index.grids import Entry, Grid, number
 from proofbook.runs.verify import moved_on
 from proofbook.study import pages
 from proofbook.study.folder import Run
+from proofbook.study.summary import worded
 
 MOST_METRICS = 12  # in a table, and as charts; `summary.csv` has them all
 MOST_EARLIER_RUNS = 30
@@ -31,7 +32,7 @@ def render(entries: Sequence[Entry], grids: Sequence[Grid], kept: Mapping[str, R
         settings_text=history.settings_text,
         setting_text=history.setting_text,
         listed=listed,
-        worded=answers.worded,
+        worded=worded,
     )
 
 
@@ -41,9 +42,9 @@ def _grid(grid: Grid) -> dict[str, Any]:
     metrics = {name: grid.metrics[name] for name in (differing or list(grid.metrics))[:MOST_METRICS]}
     leading = next((name for name in differing if "better" in grid.metrics[name]), None)
     if by_rank := leading and len(entries) > _ROWS_IN_FILE_ORDER:
-        entries.sort(key=lambda entry: answers.rank(entry, leading or ""))
+        entries.sort(key=lambda entry: grid.rank(entry, leading or ""))
     charts = []
-    if differing and grid.varied:
+    if differing:
         from proofbook.runs.index import figures
 
         charts = [figures.grid_chart(grid, name) for name in differing[:MOST_METRICS]]
@@ -98,4 +99,4 @@ def _histories(
 
 def _differing(runs: Sequence[Mapping[str, Any]], names: Mapping[str, Any]) -> list[str]:
     """The metrics that are not the same number in every run that has them."""
-    return [name for name in names if len({answers.number(each, name) for each in runs} - {None}) > 1]
+    return [name for name in names if len({number(each, name) for each in runs} - {None}) > 1]

@@ -98,13 +98,12 @@ def _row(outcome: Outcome, outputs: Path, batch: str) -> Row:
 
 
 def _grid(outcomes: Sequence[Outcome]) -> dict[str, Settings]:
-    public = [each.run.stamp.parameters if each.run else _public(each) for each in outcomes]
+    public = [
+        each.run.stamp.parameters if each.run else each.job.redactor()(each.job.parameters)
+        for each in outcomes
+    ]
     given = [values | each.job.parameters for each, values in zip(outcomes, public, strict=True)]
     return dict(zip((each.job.key for each in outcomes), varied_settings(given, public), strict=True))
-
-
-def _public(failed: Outcome) -> dict[str, Any]:
-    return {name: each.default for name, each in failed.job.notebook.parameters.items()} | failed.job.changed
 
 
 def _from_format_1(saved: dict[str, Any], pages: list[str]) -> State:
