@@ -242,10 +242,14 @@ def heat_map(sweep: pd.DataFrame) -> Figure:
     )
     title = "No swept offset leaves the recorded minute inside its window"
     for best in cells.dropna(subset="excess").nlargest(1, "excess").itertuples():
+        edge = (
+            ", with the truth at the window's very edge,"
+            if abs(best.offset_minutes) == best.radius_minutes
+            else ""
+        )
         title = (
-            f"At best the recorded minute comes first in {best.hits:,.0f} of {counted(cases, 'case')}, where "
-            f"guessing gives {best.top_1_chance * cases:,.1f} (±{best.radius_minutes} minutes, offset "
-            f"{_signed(best.offset_minutes)})"
+            f"At best{edge} the recorded minute comes first in {best.hits:,.0f} of {counted(cases, 'case')}, "
+            f"where guessing gives {best.top_1_chance * cases:,.1f}"
         )
     figure, axes = canvas(title, 2.2 + 0.2 * np.clip(len(excess), 6, 21))
     # The scale spans at least five standard errors of guessing, so that luck alone stays pale.
@@ -264,7 +268,7 @@ def heat_map(sweep: pd.DataFrame) -> Figure:
         axis.set_ticks((np.arange(len(names)) + 0.5)[every], names[every], size=9)
     for (row, column), value in np.ndenumerate(excess if has_room else np.empty((0, 0))):
         if not np.isnan(value):
-            colour = "white" if abs(value) > 0.75 * limit else theme.INK
+            colour = "white" if abs(value) > 0.7 * limit else theme.INK
             text = f"{hits.iat[row, column]:,.0f}"
             axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=9, color=colour)
     axes.set(xlabel="window radius (minutes)", ylabel="error in the reported\ntime (minutes)")
