@@ -107,7 +107,8 @@ def test_any_report_gives_a_draft_that_claims_each_of_its_numbers(text):
         assert (second.draft, len(second.entries)) == ("", len(first.numbers))
 
 
-def test_a_claim_audits_one_number_and_only_with_a_measure(analyse):
+def test_a_claim_audits_one_number_and_only_with_a_measure(analyse, monkeypatch):
+    monkeypatch.setattr(pb.Study, "file", lambda _, name: Path(name))
     report = "We fixed 3 bugs.\n\nThe main module has 3 lines.\n\nIt is 6 B, and took 7 s."
     claims = [
         {"id": "a", "text": "the main module", "claimed": 3, "measure": {"lines": "src/app/main.py"}},
@@ -119,7 +120,7 @@ def test_a_claim_audits_one_number_and_only_with_a_measure(analyse):
     assert study.tables["unaudited"]["number"].tolist() == ["3 bugs", "6 B", "7 s"]
     assert study.statuses["coverage"] == "open"
     assert study.headline.endswith("Nobody audited 3 of the report's 4 numbers.")
-    draft = yaml.safe_load(study.namespace["result"].draft)
+    draft = yaml.safe_load(Path("claims.draft.yaml").read_bytes())
     assert [each["id"] for each in draft["claims"]] == ["line-1-2", "line-5-1"]
 
 
@@ -128,7 +129,7 @@ def test_a_report_alone_leaves_a_draft_in_the_run_folder(run):
     done = run("claim-audit", report="report.md")
     assert (done.verdict, done.results["example"]) == ("open", False)
     assert done.headline.startswith("The report states 2 numbers, and the draft proposes a measure for 1.")
-    audit = pb.claim_audit(done.folder / "claims.draft.yaml", root=".")
+    audit = pb.claim_audit(done.folder / "files/claims.draft.yaml", root=".")
     assert audit.claims["verdict"].tolist() == ["held", "unmeasured"]
 
 
