@@ -41,6 +41,7 @@ def test_no_setting_of_the_users_changes_a_result(monkeypatch):
             pb.headroom(repo="repo").series.to_csv(),
             pb.headroom(repo="repo", files=["*.md"]).series.to_csv(),
             pb.memory_audit("repo", revision="HEAD").files.to_csv(),
+            own_git.git("repo", "log", "--raw", "--no-abbrev", "--format=%H %s"),
             own_git.git_paths("repo", "ls-files", "-z", "--others", "--exclude-standard"),
         ]
 
