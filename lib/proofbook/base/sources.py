@@ -17,7 +17,7 @@ def as_prefix(folder: str | Path) -> str:
 
 PROOFBOOK = as_prefix(LIBRARY)
 _STANDARD = as_prefix(sysconfig.get_path("stdlib"))
-_INSTALLED = (PROOFBOOK, _STANDARD, as_prefix(sysconfig.get_path("scripts")))
+_INSTALLED_PARTS = ("site-packages", "dist-packages", ".dist-info", ".egg-info")
 _SYSTEM = (
     *("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/", "/usr/lib/", "/usr/local/share/", "/usr/bin/"),
     *("/System/", "/Library/", as_prefix(os.environ.get("SYSTEMROOT", "/Windows"))),
@@ -32,7 +32,15 @@ _TOOLS = tuple(f"{os.sep}{name}{os.sep}" for name in (".git", "__pycache__", ".i
 
 def is_installed(path: str) -> bool:
     """Whether `path` belongs to Python's library, an installed package or proofbook."""
-    return path.startswith(_INSTALLED) or "site-packages" in path or "dist-packages" in path
+    return path.startswith(_installed()) or any(each in path for each in _INSTALLED_PARTS)
+
+
+@cache
+def _installed() -> tuple[str, ...]:
+    """With the folders that `pip install --target` has filled."""
+    folders = [Path(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
+    targets = [each.absolute() for each in folders if each.absolute() != Path.cwd() and any(each.glob("*.dist-info"))]
+    return (PROOFBOOK, _STANDARD, *map(as_prefix, [sysconfig.get_path("scripts"), *targets]))
 
 
 def is_own_file(path: str) -> bool:

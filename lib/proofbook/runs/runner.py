@@ -200,7 +200,7 @@ def _stamp_outputs(done: "Executed", origins: Origins, built: Path) -> Run:
     document = executed.cleaned(done.notebook.document, origins.redactor(built.parent))
     outputs = executed.outputs_as_results(document)
     results = summary.results(origins, "Every cell ran. The notebook recorded no result.", outputs=outputs)
-    stamp = origins.stamp(results)
+    stamp = origins.stamp(executed.outputs_as_results(document, with_removed=True))
     summary.write_summaries(built, results, stamp)
     return Run(built, stamp, results)
 

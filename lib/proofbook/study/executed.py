@@ -13,6 +13,7 @@ from proofbook.study.redaction import Redactor, each_text
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{6,}")
 _TIMING = re.compile(r"^(CPU times: .*|Wall time: .*|.* per loop \(mean ± std\. dev\..*)\n?", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"<[\w.]+( object)?( at 0x\w+)?>|alt\.\w+\(\.\.\.\)|")
+_CELL_FILE = re.compile(r"^\S*ipykernel_\d+[/\\]\d+\.py", re.MULTILINE)
 _GENERATED_ID = re.compile(r"[0-9a-f]{8}-?[0-9a-f-]{24,27}|T_[0-9a-f]{5}")
 
 
@@ -26,6 +27,8 @@ def cleaned(document: dict[str, Any], redact: Redactor) -> dict[str, Any]:
 
     def output(each: dict[str, Any]) -> dict[str, Any]:
         rest: dict[str, Any] = redact({key: value for key, value in each.items() if key != "data"})
+        if rest.get("name") == "stderr" and "ipykernel_" in rest["text"]:
+            rest["text"] = _CELL_FILE.sub("<cell>", rest["text"])
         return (
             rest | {"data": {kind: shown(kind, data) for kind, data in each["data"].items()}}
             if "data" in each
@@ -41,9 +44,11 @@ def cleaned(document: dict[str, Any], redact: Redactor) -> dict[str, Any]:
     return document | {"cells": cells}
 
 
-def outputs_as_results(document: dict[str, Any]) -> list[dict[str, Any]]:
+def outputs_as_results(document: dict[str, Any], with_removed: bool = False) -> list[dict[str, Any]]:
     """What each cell showed, by its number in the user's notebook. Warnings and timings are no results."""
     own = [cell for cell in document["cells"] if not has_tag(cell, "injected-parameters")]
+    if not with_removed:  # Results travel in the report, where these were asked not to be.
+        own = [{} if has_tag(cell, "remove-cell") or has_tag(cell, "remove-output") else cell for cell in own]
     texts = ("\n".join(filter(None, map(_as_text, cell.get("outputs", [])))) for cell in own)
     return [{"cell": number, "text": text} for number, text in enumerate(texts, 1) if text]
 

@@ -32,6 +32,8 @@ _scratch: set[str] = set()
 def start(seen: Seen) -> Seen:
     """Observes until `seen` is taken out of `active`."""
     _install()
+    with unobserved():
+        sources.is_installed("")  # Its first call looks through folders.
     leave_out(str(cache_folder()))
     active.append(seen)
     return seen

@@ -67,7 +67,7 @@ def _of_output(output: dict[str, Any], folder: Path) -> Block | None:
         }
     try:
         if chart := charts.still_image(data):
-            return _image("image/png", base64.b64encode(chart).decode(), {"alt": "Chart"})
+            return _image("image/png", base64.b64encode(chart).decode(), {"alt": "Chart", "width": charts.shown_width(chart)})
     except charts.NotDrawn as why:
         return {"kind": "html", "html": prose.not_drawn(str(why))}
     if kind := next((kind for kind in _IMAGES if kind in data), None):

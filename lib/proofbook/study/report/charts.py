@@ -10,6 +10,7 @@ _PLOTLY = "application/vnd.plotly.v1+json"
 _VEGA = re.compile(r"application/vnd\.vega(lite)?\.v\d+[.+]json")
 # Altair's default output is a script, which ends by calling a function with the chart.
 _ALTAIR_CALL = re.compile(r"\}\)\((?=\{\")")
+_SCALE = 2
 _INSTALL = 'install the extra with pip install ".[charts]"'
 
 
@@ -36,6 +37,10 @@ def still_image(data: dict[str, Any]) -> bytes | None:
         ) from None
 
 
+def shown_width(png: bytes) -> int:
+    return int.from_bytes(png[16:20]) // _SCALE
+
+
 def _plotly(figure: dict[str, Any]) -> bytes:
     import kaleido
 
@@ -44,7 +49,7 @@ def _plotly(figure: dict[str, Any]) -> bytes:
         "format": "png",
         "width": layout.get("width") or 760,
         "height": layout.get("height") or 450,
-        "scale": 2,
+        "scale": _SCALE,
     }
     chart = {"data": figure.get("data", []), "layout": layout}
     return bytes(kaleido.calc_fig_sync(chart, opts=size, kopts={"mathjax": False}))
@@ -54,4 +59,4 @@ def _vega(spec: dict[str, Any]) -> bytes:
     import vl_convert
 
     draw = vl_convert.vega_to_png if "/vega/" in spec.get("$schema", "") else vl_convert.vegalite_to_png
-    return bytes(draw(spec, scale=2, allowed_base_urls=[]))
+    return bytes(draw(spec, scale=_SCALE, allowed_base_urls=[]))
