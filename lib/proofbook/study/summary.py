@@ -98,7 +98,7 @@ def worded(metric: dict[str, Any]) -> list[str]:
     def number(each: float) -> str:
         if not width > 0:
             return (shown(each * scale) + sign).replace("-", "−")
-        decimals = min(max(1 if is_rate else 0, 1 - math.floor(math.log10(width))), 12)
+        decimals = min(max(1 if is_rate else 0, 1 - math.floor(math.log10(width / 2))), 12)
         return f"{each * scale:z,.{decimals}f}{sign}".replace("-", "−")
 
     return [
