@@ -11,31 +11,21 @@ def costs(agents: pd.DataFrame, subagents: pd.DataFrame, names: dict[str, str]) 
     A metric that only one run has cannot be compared. So each measure also stands once for all agents, where a
     new agent or sub-agent shows.
     """
+    owners = [
+        (row["loader"], names.get(row["loader"], "named files"), row) for row in agents.to_dict("records")
+    ]
+    owners += [
+        (f"{row['loader']}.{row['agent']}", f"{names[row['loader']]}'s sub-agent {row['agent']}", row)
+        for row in subagents.to_dict("records")
+    ]
     rows = []
     for measure, (noun, unit) in _MEASURES.items():
-        each = [
-            (
-                f"{measure}.{row['loader']}",
-                row[measure],
-                unit,
-                f"{noun}, {names.get(row['loader'], 'named files')}",
-            )
-            for row in agents.to_dict("records")
-            if measure in row
-        ]
-        each += [
-            (
-                f"{measure}.{row['loader']}.{row['agent']}",
-                row[measure],
-                unit,
-                f"{noun}, {names[row['loader']]}'s sub-agent {row['agent']}",
-            )
-            for row in subagents.to_dict("records")
-            if measure in row
-        ]
-        if each and measure == "lost_bytes":
+        if not owners or measure not in agents:
+            continue
+        if measure == "lost_bytes":
             rows.append((measure, agents[measure].sum(), unit, f"{noun}, over all agents"))
-        elif each:
-            rows.append((measure, max(row[1] for row in each), unit, f"{noun}, the highest of any agent"))
-        rows += each
+        else:
+            highest = max(row[measure] for _, _, row in owners)
+            rows.append((measure, highest, unit, f"{noun}, the highest of any agent"))
+        rows += [(f"{measure}.{key}", row[measure], unit, f"{noun}, {who}") for key, who, row in owners]
     return pd.DataFrame(rows, columns=["metric", "value", "unit", "label"])

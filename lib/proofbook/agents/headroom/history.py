@@ -16,7 +16,7 @@ from proofbook.agents.loading.startup import Loaded, Startup
 from proofbook.agents.loading.trees import ABSENT, LINK, SUBMODULE, Blobs, GitTree
 from proofbook.base import git, globs
 from proofbook.base.errors import InputError, unknown
-from proofbook.base.phrases import listed
+from proofbook.base.phrases import listed, printable
 
 MAX_COMMITS = 500_000
 LABEL_DIGITS = 10
@@ -129,7 +129,7 @@ def _tables(lines: dict[str, _Line], bytes_per_token: float, is_shallow: bool) -
             "lost_bytes": [each.size.lost_bytes for each in line],
             "shared_tokens": [in_tokens(each.shared) for each in line],
             "source": [each.source for each in line],
-            "subject": [each.commit.subject for each in line],
+            "subject": [printable(each.commit.subject) for each in line],
         }
         if line:
             points.append(pd.DataFrame(columns))
