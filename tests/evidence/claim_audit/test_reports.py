@@ -10,12 +10,14 @@ from hypothesis import strategies as st
 
 import proofbook as pb
 from proofbook.evidence.claim_audit.reports import read_report
+from proofbook.runs.verify import verify_run
 from support import snapshot, write_files
 
 FILES = {
     "src/app/main.py": "a\nb\nc\n",
     "src/app/util.py": "a\n",
     "tests/test_main.py": "def test_a(): ...\nasync def test_b(): ...\ndef helper(): ...\n",
+    ".venv/lib/site-packages/other/main.py": "",
     "run.log": "Error one\nok\nERROR two\n",
     "scores.csv": "round,pass_rate\n1,0.5\n2,0.92\n",
     "eval.json": json.dumps({"best": {"recall": 0.7, "precision": 0.6}}),
@@ -129,6 +131,7 @@ def test_a_report_alone_leaves_a_draft_in_the_run_folder(run):
     done = run("claim-audit", report="report.md")
     assert (done.verdict, done.results["example"]) == ("open", False)
     assert done.headline.startswith("The report states 2 numbers, and the draft proposes a measure for 1.")
+    assert verify_run(done.folder)[0] == 0
     audit = pb.claim_audit(done.folder / "files/claims.draft.yaml", root=".")
     assert audit.claims["verdict"].tolist() == ["held", "unmeasured"]
 

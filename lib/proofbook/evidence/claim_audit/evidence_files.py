@@ -9,7 +9,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from proofbook.base import files, globs, markdown, uses
-from proofbook.base.digests import files_under
 from proofbook.base.errors import InputError
 from proofbook.base.tables import read_table
 from proofbook.evidence.entries import inside
@@ -17,6 +16,7 @@ from proofbook.evidence.entries import inside
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_NOT_INSTALLED = ("!**/node_modules/**", "!**/site-packages/**")
 _WILDCARD = re.compile(r"[*?\[{]")
 
 
@@ -61,12 +61,15 @@ class EvidenceFiles:
         self.memory: dict[Any, Any] = {}
         self._used: set[str] = set()
         self._listed: set[str] = set()
+        self._looked_up: set[str] = set()
 
     def record_use(self) -> None:
         """Tells the stamp of each file and each listing that was asked for, even where none was there."""
         uses.files("evidence", self._given_root, sorted(self._used))
         if self._listed:
             uses.listing("evidence", self._given_root, sorted(self._listed))
+        if self._looked_up:
+            uses.listing("named files", self._given_root, [*sorted(self._looked_up), *_NOT_INSTALLED])
 
     @_once
     def name(self, typed: str) -> str:
@@ -146,13 +149,13 @@ class EvidenceFiles:
         """The files and folders whose last parts are `typed`, since reports often give no more of a path."""
         tail = PurePosixPath(typed)
         known = self._by_last_part()
-        self._listed.add(f"**/{globs.escaped(str(tail))}{'/**' if typed.endswith('/') else ''}")
+        self._looked_up.add(f"**/{globs.escaped(str(tail))}{'/**' if typed.endswith('/') else ''}")
         return sorted(name for name in known.get(tail.name, ()) if name.endswith(f"/{tail}"))
 
     @_once
     def _by_last_part(self) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
-        for name in files_under(self.root):
+        for name in globs.matching(self.root, ["**", *_NOT_INSTALLED]):
             while name and name not in found.get(last := name.rpartition("/")[2], ()):
                 found.setdefault(last, set()).add(name)
                 name = name.rpartition("/")[0]
