@@ -77,9 +77,10 @@ def test_a_file_that_would_now_load_makes_a_run_stale_and_any_other_does_not(run
     }
     commit("repo", odd)
     folder = run("memory-audit", repo="repo").folder
-    for path in (MEMORY, "web/GEMINI.md", "later.md", ".codex/notes.txt", "src/a.py"):
+    harmless = ("src/a.py", "node_modules/a/CLAUDE.md")
+    for path in (MEMORY, "web/GEMINI.md", "later.md", ".codex/notes.txt", *harmless):
         write_files("repo", {path: "x"})
-        assert (verify_run(folder)[0] == 0) == (path == "src/a.py"), path
+        assert (verify_run(folder)[0] == 0) == (path in harmless), path
         write_files("repo", {path: None})
 
 

@@ -30,7 +30,7 @@ def within_cap(files: pd.DataFrame, cut: pd.DataFrame) -> Check:
     fullest = capped.loc[capped["share_of_cap"].idxmax()]
     return Check(
         "pass",
-        f"{counted(len(capped), 'file')} within the cap. The fullest is {fullest['path']}, "
+        f"{counted(len(capped), 'file')} within the cap. The fullest is {_named(fullest['path'])}, "
         f"at {fullest['share_of_cap']:.0%} of {_title(fullest['loader'])}'s {_LIMITS[fullest['limit']]}.",
     )
 
@@ -40,15 +40,17 @@ def _cut(row: pd.Series) -> str:
     shared = (
         f", of which files before it take {row['used_before']:,}" if row["limit"] == "shared budget" else ""
     )
-    return f"{row['path'].strip('()')}{line} ({_title(row['loader'])}'s {_LIMITS[row['limit']]}{shared})"
+    return f"{_named(row['path'])}{line} ({_title(row['loader'])}'s {_LIMITS[row['limit']]}{shared})"
 
 
 def size_warning(files: pd.DataFrame, large: pd.DataFrame) -> Check:
     """Open if `large`, which is some rows of the table `files`, has any."""
     if len(large):
-        names = listed((f"{row.path} ({row.loaded_bytes:,} bytes)" for row in large.itertuples()), 3)
+        names = listed(
+            (f"{_named(str(row.path))} ({row.loaded_bytes:,} bytes)" for row in large.itertuples()), 3
+        )
         agent = TITLES[large["loader"].iloc[0]]
-        what = large["path"].iloc[0].strip("()") if len(large) == 1 else counted(len(large), "file")
+        what = _named(large["path"].iloc[0]) if len(large) == 1 else counted(len(large), "file")
         return Check(
             "open",
             f"Loaded whole, but so large that {agent} warns: {names}.",
@@ -174,6 +176,10 @@ def none_overdue(cadence: pd.DataFrame, overdue: pd.DataFrame) -> Check:
     )
     cause = f"{counted(len(overdue), 'duty', 'duties')} {_is(len(overdue))} overdue"
     return Check("fail", f"Overdue, {len(overdue):,} of {duties}: {late}.", cause)
+
+
+def _named(path: str) -> str:
+    return f"the list of {path[1:-1]}" if path.endswith(" descriptions)") else path
 
 
 def _title(loader: str) -> str:

@@ -17,8 +17,10 @@ TERMS = {
     "start-up": "What an agent reads before any work, and so pays for in every session.",
     "on demand": "Read only when the agent opens a matching file, or works in that folder.",
     "token": "The unit in which a model's context window is counted.",
+    "window": "All the text that a model can hold at once: instructions, the task and its own work.",
+    "checkpoint": "A numbered stage of a team's work, written like S153.",
     "cap": "A limit past which the agent drops text, mostly without telling anyone.",
-    "sub-agent": "A helper that Claude Code starts for one task. It may have a MEMORY.md of its own.",
+    "sub-agent": "An agent that Claude Code starts for one task. It may have a MEMORY.md of its own.",
     "pointer": "A link, an @path import, or a quotation in an archive's index.",
     "span": "A section under a level 2 or 3 heading or, in a file with none, a list item.",
 }
