@@ -17,7 +17,7 @@ import pytest
 import proofbook as pb
 from proofbook import InputError
 from proofbook.evidence.mutation_table import command_lines
-from proofbook.evidence.mutation_table.copies import import_roots
+from proofbook.evidence.mutation_table.copies import import_roots, project_files
 from proofbook.evidence.mutation_table.mutations import Mutation
 from proofbook.runs.verify import verify_run
 from support import PROJECT, analysed, commit, saved_text, snapshot, write_files
@@ -347,6 +347,15 @@ def test_a_windows_command_keeps_its_backslashes_and_loses_its_quotes(monkeypatc
 def test_a_bad_mutation_is_refused_before_any_test_runs(edit, cause):
     with pytest.raises(InputError, match=f"mutations.yaml: .*{cause}"):
         campaign(FLAT, FATAL, FATAL | edit, command="no-such-program")
+
+
+def test_earlier_runs_are_no_part_of_the_project():
+    outputs = {"outputs/s/1/provenance.json": "", "outputs/s/1/report.md": "", "outputs/own.csv": ""}
+    assert project_files(write_files("repo", FLAT | outputs)) == [
+        "guard.py",
+        "outputs/own.csv",
+        "test_guard.py",
+    ]
 
 
 def test_too_many_mutations_are_refused():

@@ -32,7 +32,10 @@ def project_files(repo: Path) -> list[str]:
                 f"{repo}: over the limit of {MAX_PROJECT_FILES:,} files or {MAX_PROJECT_BYTES:,} bytes; "
                 "have git ignore what the tests do not need"
             )
-    return sorted(names)
+    # Earlier runs are no part of the project, and would give each new run other inputs.
+    stamps = [name for name in names if name.startswith("outputs/") and name.endswith("/provenance.json")]
+    runs = tuple(name.removesuffix("provenance.json") for name in stamps)
+    return sorted(name for name in names if not name.startswith(runs))
 
 
 def _known_to_git(repo: Path) -> list[str]:
