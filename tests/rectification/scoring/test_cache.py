@@ -194,6 +194,7 @@ def test_options_that_no_seal_could_hold_are_refused(options):
 def test_a_slow_scorer_gets_other_processes_and_what_they_saw_is_handed_back(monkeypatch):
     """This process is held up until a worker has read the file, which this one never does."""
     monkeypatch.setattr(workers, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(uses, "is_verifying", lambda: True)  # Or kept scores would hand it back too.
     write_files("own", {"late.txt": "7"})
     top = f"""
 def period():

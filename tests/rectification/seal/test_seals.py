@@ -335,7 +335,7 @@ def test_upgrading_a_package_that_the_scorer_brings_makes_the_seal_stale(install
     install("unrelated", "1.0", "")
     assert (verify_seal(SEAL)[0], "site-packages" in SEAL.read_text(encoding="utf-8")) == (0, False)
     install("tables", version, "K = 11")
-    assert f"stale: the package tables, {version}" in state()
+    assert f"stale: the package tables ({version}" in state()
     with pytest.raises(InputError, match="the package tables"):
         objections(scorer)
 

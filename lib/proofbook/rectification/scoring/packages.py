@@ -47,4 +47,4 @@ def _release(name: str) -> str | None:
         for line in record
         if not re.search(r"^(\.\.|bin/|__editable__)|\.dist-info/|\.pyc,|\.pth,", line)
     )
-    return f"{package.version} ({digest_value(files)[:8]})"
+    return f"{package.version}+{digest_value(files)[:8]}"

@@ -1,9 +1,10 @@
 """Shares tasks between this process and others. This one never waits for the others to start."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -99,7 +100,7 @@ class Workers:
                     self._pool = ProcessPoolExecutor(
                         count,
                         initializer=_hold,
-                        initargs=(scorer.for_worker(),),
+                        initargs=(scorer.for_worker(), os.getpid()),
                         env={"OPENBLAS_NUM_THREADS": "1"},
                     )
                 future = self._pool.submit(function, *arguments)
@@ -127,9 +128,20 @@ def process_count(scorer: "Scorer", jobs: int | None) -> int:
     return min(jobs or cores, cores)
 
 
-def _hold(scorer: "Scorer") -> None:
+def _hold(scorer: "Scorer", parent: int) -> None:
     global _scorer
     _scorer = scorer
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot close the pool, and its workers would wait for ever."""
+    with unobserved():
+        import psutil
+
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+    os._exit(1)
 
 
 def _warm_up(work: object) -> None:

@@ -46,11 +46,10 @@ def differences(this: Evaluation, other: Evaluation) -> list[str]:
         return ["the study"]
     found = [] if this["cohort_sha256"] == other["cohort_sha256"] else ["the cohort"]
     ours, theirs = this["settings"], other["settings"]
-    changes = _package_changes(this.get("packages", {}), other.get("packages", {}))
-    if this["implementation_sha256"] != other["implementation_sha256"]:
-        changes = _changed(this["files"], other["files"]) + changes
-    if changes and ours["scorer"] == theirs["scorer"]:
-        found.append(f"the scorer ({listed(changes, 3)})")
+    if ours["scorer"] == theirs["scorer"]:
+        if this["implementation_sha256"] != other["implementation_sha256"]:
+            found.append(f"the scorer ({listed(_changed(this['files'], other['files']), 3)})")
+        found += _package_changes(this.get("packages", {}), other.get("packages", {}))
     return found + [
         f"the setting {name} ({_worded(ours.get(name))} instead of {_worded(theirs.get(name))})"
         for name in _changed(ours, theirs)
@@ -79,7 +78,7 @@ def _changed(one: Mapping[str, Any], other: Mapping[str, Any]) -> list[str]:
 
 def _package_changes(ours: Mapping[str, str | None], theirs: Mapping[str, str | None]) -> list[str]:
     return [
-        f"the package {name}, {_worded(ours[name])} instead of {_worded(theirs[name])}"
+        f"the package {name} ({_worded(ours[name])} instead of {_worded(theirs[name])})"
         for name in sorted(ours.keys() & theirs.keys())
         if ours[name] != theirs[name]
     ]
