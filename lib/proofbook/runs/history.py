@@ -1,5 +1,6 @@
 """Every run that is kept in a folder, oldest first."""
 
+import json
 import os
 import warnings
 from collections.abc import Iterator, Mapping
@@ -97,7 +98,13 @@ def setting_text(value: Any) -> str:
     """A number keeps all its digits, or two settings could read alike."""
     if isinstance(value, list):
         return f"[{', '.join(map(setting_text, value))}]"
-    return repr(value) if isinstance(value, float) else shown(value) or "none"
+    return (
+        repr(value)
+        if isinstance(value, float)
+        else "none"
+        if value is None
+        else shown(value) or json.dumps(value)
+    )
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:

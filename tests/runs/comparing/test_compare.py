@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from scipy import stats
 
 import proofbook as pb
+from proofbook.base import uses
 from proofbook.cli import app
 from proofbook.runs.comparing.wording import as_markdown, as_text
 from proofbook.runs.verify import verify_run
@@ -189,6 +190,17 @@ def test_an_input_is_named_as_the_thing_compared():
         write_files(".", {"data.txt": side})
         record_as(side, lambda study: study.input("data", "data.txt"), metric("size", 1))
     assert pb.compare("base", "new").finding == "The runs differ in data. The results are the same."
+
+
+def test_a_changed_file_is_named_though_its_role_has_a_listing_too():
+    def read(study):
+        uses.files("notes", "notes", ["a.md", "b.md"])
+        uses.listing("notes", "notes", ["*.md"])
+
+    for side in ("base", "new"):
+        write_files("notes", {"a.md": "same", "b.md": side})
+        record_as(side, read)
+    assert list(pb.compare("base", "new").differences["name"]) == ["notes/b.md"]
 
 
 def test_markdown_keeps_a_users_text_as_text():

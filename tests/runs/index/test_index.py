@@ -50,6 +50,7 @@ def test_a_grid_shows_its_best_run_its_rivals_and_every_varied_parameter():
     assert (measure, best, value) == ("right", "size=2", "75.0%")
     assert lead == "It beats 2 of the 3 others, but cannot be told from size=1."
     assert rows(page, ".grid .runs")[0][:3] == ["0", "n/a", "25.0% 14.2% to 40.2%"]
+    assert [cell.parent.td.text for cell in page.select(".runs .rival, .runs .best")] == ["1", "2"]
     (choice,) = pd.read_csv("outputs/choice.csv", dtype={"best_run": str}).itertuples()
     assert (choice.study, choice.measure, choice.tries, choice.best) == ("quiz", "right", 4, 0.75)
     assert choice.best_run == outcomes[2].run.stamp.id

@@ -78,7 +78,8 @@ class Comparison(Result):
         if self.obstacles:
             return Check("open", "The runs cannot be compared.")
         if regressions := wording.regressions(self):
-            return Check("fail", f"{listed(regressions)}.")
+            more = f"; and {len(regressions) - 5:,} more" if len(regressions) > 5 else ""
+            return Check("fail", f"{'; '.join(regressions[:5])}{more}.")
         if self.checks.empty and self.metrics["better"].isna().all():
             return Check("n/a", "The runs have no check, and no metric with a direction.")
         return Check(

@@ -1,21 +1,21 @@
 """All that differs between two runs besides their metrics and checks."""
 
 import difflib
-from collections import Counter
 from typing import Any
 
 import pandas as pd
 
 from proofbook.runs.history import setting_text
 from proofbook.study.folder import Run
+from proofbook.study.inputs import Input
 
 CAUSES = ("parameter", "scope", "input", "software")
 
 
 def differences(base: Run, new: Run) -> pd.DataFrame:
     """A row for each parameter, fact of scope, input, package, table and cell output that is not the same."""
-    roles = Counter(each.role for each in base.stamp.inputs) | Counter(each.role for each in new.stamp.inputs)
-    before, after = _facts(base, roles), _facts(new, roles)
+    before, after = _facts(base), _facts(new)
+    before["input"], after["input"] = _inputs(base.stamp.inputs, new.stamp.inputs)
     rows = [
         (kind, name, *(_worded(kind, side[kind].get(name)) for side in (before, after)))
         for kind in before
@@ -35,7 +35,7 @@ def changed_lines(before: str, after: str) -> list[str]:
     return [line for line in lines[2:] if not line.startswith("@@")]
 
 
-def _facts(run: Run, roles: Counter[str]) -> dict[str, dict[str, Any]]:
+def _facts(run: Run) -> dict[str, dict[str, Any]]:
     stamp = run.stamp
     outputs: dict[str, list[str]] = {}
     for each in run.results.get("outputs", []):
@@ -43,15 +43,35 @@ def _facts(run: Run, roles: Counter[str]) -> dict[str, dict[str, Any]]:
     return {
         "parameter": stamp.parameters,
         "scope": run.results["scope"],
-        # The only input in its role is the same input under any name.
-        "input": {
-            each.role if roles[each.role] == 1 else f"{each.name} ({each.role})": _short(each.digest)
-            for each in stamp.inputs
-        },
+        "input": {},
         "software": {"proofbook's source": _short(stamp.library), **stamp.versions},
         "table": {name: _short(stamp.outputs[f"tables/{name}.csv"]) for name in run.tables},
         "output": {cell: "\n".join(texts) for cell, texts in outputs.items()},
     }
+
+
+def _inputs(*sides: list[Input]) -> list[dict[str, str]]:
+    """Each side's digests, by file where both stamps name the files of a folder."""
+    groups: dict[tuple[str, str], list[list[Input]]] = {}
+    for at, inputs in enumerate(sides):
+        for each in inputs:
+            groups.setdefault((each.role, each.kind), [[] for _ in sides])[at].append(each)
+    digests: list[dict[str, str]] = [{} for _ in sides]
+    for (role, kind), group in groups.items():
+        # The only input in a role that the study named is the same input under any name.
+        alone = all(len(side) <= 1 for side in group)
+        by_file = kind != "listing" and all(each.members for side in group for each in side)
+        for found, side in zip(digests, group, strict=True):
+            for each in side:
+                name = role if alone and role not in ("code", "read") else each.name
+                if by_file:
+                    found |= {
+                        f"{name}/{file}".removeprefix("./"): _short(digest)
+                        for file, digest in each.members.items()
+                    }
+                else:
+                    found[f"{name} ({kind})" if kind in ("listing", "commit") else name] = _short(each.digest)
+    return digests
 
 
 def _worded(kind: str, value: Any) -> str:

@@ -7,8 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from proofbook.base import theme
+from proofbook.base.paired import ALPHA
 from proofbook.base.phrases import shown
-from proofbook.runs.comparing.metrics import BETTER, SAME, WORSE
+from proofbook.runs.comparing.metrics import BETTER, SAME, WITHIN_NOISE, WORSE
 
 MOST_METRICS = 10
 
@@ -41,7 +42,10 @@ def differences_figure(metrics: pd.DataFrame, title: str) -> Figure:
         axes.xaxis.set(major_locator=MaxNLocator(6, symmetric=True), major_formatter=theme.grouped_digits())
         direction = f" ({row.better} is better)" if isinstance(row.better, str) else ""
         values = f"{shown(row.before)} → {shown(row.after)}"
-        axes.set_title(f"{theme.label(row.metric, 32)}{direction}: {values}, {row.change}", size=10)
+        # Its interval leaves out 0, so the reader needs to see what the adjustment did.
+        adjusted = row.change == WITHIN_NOISE and row.p < ALPHA
+        change = f"noise once adjusted (p = {row.p_adjusted:.2g})" if adjusted else row.change
+        axes.set_title(f"{theme.label(row.metric, 28)}{direction}: {values}, {change}", size=10)
     notes = ["New less base", "with its 95% interval" if rows["low"].notna().any() else ""]
     notes.append(
         "and the tolerance dashed" if rows["tolerance"].between(0, math.inf, "neither").any() else ""

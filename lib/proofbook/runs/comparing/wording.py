@@ -11,6 +11,7 @@ from proofbook.runs.comparing.differences import CAUSES, changed_lines
 from proofbook.runs.comparing.metrics import BETTER, SAME, WITHIN_NOISE, WORSE
 from proofbook.study.cells import markdown_text
 from proofbook.study.findings import plain
+from proofbook.study.summary import worded
 
 if TYPE_CHECKING:
     from proofbook.runs.comparing.comparison import Comparison
@@ -76,7 +77,10 @@ def as_markdown(comparison: "Comparison") -> str:
         if lines and heading.startswith("Output"):
             parts += [f"{heading}:", "\n".join(f"    {line}" for line in _cut(lines))]
         elif lines:
-            parts += [f"{heading}:", "\n".join(f"- {markdown_text(line)}" for line in _cut(lines))]
+            parts += [
+                f"{heading}:",
+                "\n".join(f"- {markdown_text(line.replace(' -> ', ' → '))}" for line in _cut(lines)),
+            ]
     return "\n\n".join([*parts, f"Base run {base.id}, new run {new.id}. A difference is new less base."])
 
 
@@ -100,13 +104,13 @@ def metric_table(comparison: "Comparison") -> pd.DataFrame:
     rows = [
         {
             "metric": row.metric,
+            "change": _change(row),
             "base": _amount(row.before, row.unit),
             "new": _amount(row.after, row.unit),
             "difference": _difference(row),
             "p": _p(row.p),
             "adjusted p": _p(row.p_adjusted) if comparison.metrics["p_adjusted"].count() > 1 else "",
             "cases": _cases(row),
-            "change": _change(row),
         }
         for row in _by_urgency(comparison.metrics).itertuples()
     ]
@@ -115,18 +119,20 @@ def metric_table(comparison: "Comparison") -> pd.DataFrame:
 
 
 def _subject(differences: pd.DataFrame) -> str:
-    """What was compared: the settings that differ, and failing those the inputs or the software."""
-    for kinds in (["parameter"], ["scope", "input"], ["software"]):
-        rows = differences[differences["kind"].isin(kinds)].drop_duplicates("name")
-        named = [
-            row.name
-            if row.kind in ("input", "software")
-            else f"{row.name} ({shortened(row.before, 40)} → {shortened(row.after, 40)})"
-            for row in rows.itertuples()
-        ]
-        if named:
-            return f"The runs differ in {listed(named, 3)}."
-    return "The runs have the same parameters, inputs and software."
+    """What was compared. A study's scope follows from its parameters, so it is named only when they are alike."""
+    settings = "parameter" if differences["kind"].eq("parameter").any() else "scope"
+    rows = differences[differences["kind"].isin([settings, "input", "software"])].drop_duplicates("name")
+    named = [
+        f"{row.name} ({shortened(row.before, 40)} → {shortened(row.after, 40)})"
+        if row.kind == settings
+        else row.name
+        for row in rows.itertuples()
+    ]
+    return (
+        f"The runs differ in {listed(named, 4)}."
+        if named
+        else "The runs have the same parameters, inputs and software."
+    )
 
 
 def _sections(comparison: "Comparison") -> dict[str, list[str]]:
@@ -185,13 +191,12 @@ def _amount(value: Any, unit: Any) -> str:
 
 
 def _difference(row: Any) -> str:
-    def signed(value: float) -> str:
-        return f"+{shown(value)}" if value > 0 else shown(value)
-
     if pd.isna(row.difference):
         return ""
-    interval = "" if pd.isna(row.low) else f" ({signed(row.low)} to {signed(row.high)})"
-    return signed(row.difference) + interval
+    value, interval, _ = worded(
+        plain({"value": row.difference, "low": row.low, "high": row.high, "unit": ""})
+    )
+    return ("+" if row.difference > 0 else "") + value + (f" ({interval})" if interval else "")
 
 
 def _cases(row: Any) -> str:

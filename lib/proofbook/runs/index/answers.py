@@ -16,9 +16,10 @@ class Best(NamedTuple):
     metric: str
     entry: Entry
     value: str
-    clear: bool
+    rivals: list[Entry]  # which cannot be told from it
     lead: str
     worth: str = ""
+    tested: bool = True
 
 
 def luck(grid: Grid) -> list[str]:
@@ -67,7 +68,7 @@ def _by_case(grid: Grid, contest: "Contest") -> Best:
             about | {"low": choice.low, "high": choice.high, "chance": choice.cross_validated}
         )
         worth = f"{mean} ({interval})"
-    return Best(name, contest.winner, worded(about)[0], not contest.rivals, " ".join(lead), worth)
+    return Best(name, contest.winner, worded(about)[0], contest.rivals, " ".join(lead), worth)
 
 
 def _by_interval(grid: Grid, name: str) -> Best:
@@ -80,12 +81,12 @@ def _by_interval(grid: Grid, name: str) -> Best:
     best = winner.metrics[name]
     value = worded(best)[0]
     if not any("low" in entry.metrics[name] for entry in entries):
-        return Best(name, winner, value, False, "Not tested: it has no cases and no interval.")
+        return Best(name, winner, value, [], "Not tested: it has no cases and no interval.", tested=False)
     order = 1 if grid.metrics[name]["better"] == "higher" else -1
     p = [2 * p_above(unpaired_difference(*(each.metrics[name], best)[::order])) for each in others]
     rivals = [each for each, p in zip(others, holm(p, math.comb(len(entries), 2)), strict=True) if p >= ALPHA]
     lead = [*_lead(grid, name, winner, rivals, entries), "Judged by the intervals, with no cases to pair."]
-    return Best(name, winner, value, not rivals, " ".join(lead))
+    return Best(name, winner, value, rivals, " ".join(lead))
 
 
 def _lead(grid: Grid, name: str, winner: Entry, rivals: list[Entry], entries: list[Entry]) -> list[str]:

@@ -48,6 +48,7 @@ def _grid(grid: Grid) -> dict[str, Any]:
         from proofbook.runs.index import figures
 
         charts = [figures.grid_chart(grid, name) for name in differing[:MOST_METRICS]]
+    bests = answers.bests(grid, differing[:MOST_METRICS])
     return {
         "grid": grid,
         "entries": entries,
@@ -56,10 +57,9 @@ def _grid(grid: Grid) -> dict[str, Any]:
         "metrics": metrics,
         "left_out": [name for name in grid.metrics if name not in metrics],
         "luck": answers.luck(grid),
-        "bests": answers.bests(grid, differing[:MOST_METRICS]),
-        "winners": {
-            (contest.winner, contest.measure) for contest in grid.contests if contest.measure in differing
-        },
+        "bests": bests,
+        "marks": {(rival, best.metric): "rival" for best in bests for rival in best.rivals}
+        | {(best.entry, best.metric): "best" for best in bests},
         "charts": charts,
     }
 
