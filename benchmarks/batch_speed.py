@@ -40,7 +40,7 @@ for seed in range({RUNS}):
 def write_inputs(folder: Path) -> None:
     new = nbformat.v4
     cells = [
-        new.new_code_cell("seed = -1", metadata={"tags": ["parameters"]}),
+        new.new_code_cell("seed = 100", metadata={"tags": ["parameters"]}),
         *map(new.new_code_cell, CELLS),
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}

@@ -32,6 +32,9 @@ class _Analysis(Study):
         Findings.__init__(self)
         self.namespace = namespace
 
+    def file(self, name):
+        return Path(name)
+
     def finish(self, headline, compact=None):
         self.headline = verdicts.headline(headline, self.checks.values())
         self.statuses = {name: check.status for name, check in self.checks.items()}

@@ -39,7 +39,9 @@ def is_installed(path: str) -> bool:
 def _installed() -> tuple[str, ...]:
     """With the folders that `pip install --target` has filled."""
     folders = [Path(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
-    targets = [each.absolute() for each in folders if each.absolute() != Path.cwd() and any(each.glob("*.dist-info"))]
+    targets = [
+        each.absolute() for each in folders if each.absolute() != Path.cwd() and any(each.glob("*.dist-info"))
+    ]
     return (PROOFBOOK, _STANDARD, *map(as_prefix, [sysconfig.get_path("scripts"), *targets]))
 
 
@@ -51,7 +53,9 @@ def is_setting(path: str, project: str) -> bool:
     """Whether an absolute path holds the settings, fonts or caches of the system, a tool or the user."""
     if any(each in path + os.sep for each in _TOOLS):
         return True
-    return path.startswith(_settings(project)) or (path.startswith(_SYSTEM) and not _is_under(path, project))
+    return path.startswith(_settings(project)) or (
+        (path + os.sep).startswith(_SYSTEM) and not _is_under(path, project)
+    )
 
 
 @cache

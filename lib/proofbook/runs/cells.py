@@ -1,5 +1,6 @@
 """Runs a notebook's cells in order, as papermill does. Failure is what the kernel replies."""
 
+import math
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -41,16 +42,29 @@ def with_parameters(notebook: Notebook, given: Mapping[str, Any], choice: Choice
 
 
 def _assignments(given: Mapping[str, Any], choice: Choice) -> str:
+    if choice.language == "python":
+        return INJECTED_HEADING + "".join(f"{name} = {_python(value)}\n" for name, value in given.items())
+    # Importing papermill loads every engine that is installed, which can take as long as ten small runs.
     from papermill.exceptions import PapermillException
-    from papermill.translators import papermill_translators
+    from papermill.translators import translate_parameters
 
     try:
-        translator = papermill_translators.find_translator(choice.name or "python", choice.language)
+        return str(translate_parameters(choice.name, choice.language, dict(given)))
     except PapermillException:
         raise InputError(f"parameters cannot be passed to a notebook in {choice.language}") from None
-    lines = [translator.assign(name, translator.translate(value)) for name, value in given.items()]
-    heading = INJECTED_HEADING if choice.language == "python" else translator.comment("Parameters") + "\n"
-    return heading + "\n".join(lines) + "\n"
+
+
+def _python(value: Any) -> str:
+    match value:
+        case dict():
+            return "{" + ", ".join(f"{_python(key)}: {_python(each)}" for key, each in value.items()) + "}"
+        case list():
+            return "[" + ", ".join(map(_python, value)) + "]"
+        case float() if not math.isfinite(value):
+            return f"float('{value}')"
+        case None | int() | float():
+            return str(value)
+    return repr(str(value))
 
 
 def run_cells(

@@ -8,18 +8,32 @@ import os
 import sys
 import tempfile
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import zmq
 from ipykernel.iostream import OutStream
 from ipykernel.kernelapp import IPKernelApp
 
-from proofbook.study import session, ways
+from proofbook.study import session, software, ways
 
 # Together these bound the memory that a flood of output can take on its way to the runner.
 _FLUSH_CHARACTERS = 500_000
-QUEUED_MESSAGES = 50
+_QUEUED_MESSAGES = 50
+
+# Not matplotlib_inline: imported before there is a shell, it would drop every figure.
+_NEEDED_BY_EVERY_RUN = (
+    *("ipykernel.ipkernel", "tornado.platform.asyncio", "IPython.core.debugger", "IPython.core.oinspect"),
+    *(
+        "IPython.core.completerlib",
+        "IPython.core.logger",
+        "IPython.core.pylabtools",
+        "IPython.extensions.storemagic",
+    ),
+    "pandas",
+)
 
 
 def _leave_out_debugger() -> None:
@@ -48,7 +62,7 @@ class App(IPKernelApp):
         """Its banner about Ctrl-C is for people who start a kernel by hand."""
 
     def init_iopub(self, context: Any) -> None:
-        context.setsockopt(zmq.SNDHWM, QUEUED_MESSAGES)
+        context.setsockopt(zmq.SNDHWM, _QUEUED_MESSAGES)
         super().init_iopub(context)
         self.iopub_thread.socket.setsockopt(zmq.XPUB_NODROP, 1)
 
@@ -59,6 +73,8 @@ def be_kernel(request: dict[str, Any]) -> None:
     os.environ.clear()
     os.environ.update(request["env"])
     tempfile.tempdir = None
+    if "matplotlib" in sys.modules and Path("matplotlibrc").is_file():  # It was imported in another folder.
+        sys.modules["matplotlib"].rc_file("matplotlibrc")
     # As in any notebook, the user's modules can be imported; but they cannot shadow the standard library.
     sys.path.insert(next((at for at, each in enumerate(sys.path) if each.endswith("-packages")), 0), "")
     sys.argv = ["ipykernel"]
@@ -93,18 +109,26 @@ def conclude() -> None:
 
 def warm_up() -> None:
     """Does once, before any fork, what every run would otherwise do first."""
-    # Not matplotlib_inline: imported before there is a shell, it would drop every figure.
-    import ipykernel.ipkernel  # noqa: F401
-    import matplotlib
-
-    from proofbook.base.theme import canvas
-    from proofbook.study import pictures, record, software  # noqa: F401
-
     _leave_out_debugger()
-    with matplotlib.rc_context():
-        pictures.draft(canvas("warm", 1)[0])
+    for name in _NEEDED_BY_EVERY_RUN:
+        with suppress(ImportError):
+            import_module(name)
     software.versions()
     software.library_digest()
+
+
+@cache
+def warm_up_pyplot() -> None:
+    """Drawing once loads the backend and looks up the fonts, in a figure that pyplot never hears of."""
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    for name in ("matplotlib.pyplot", "pandas.plotting._matplotlib"):
+        import_module(name)
+    pd.DataFrame({"a": [0.5]}).to_html()
+    figure = Figure()
+    figure.add_subplot(title="a").plot([0.5, 1.5])
+    figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
 
 
 if __name__ == "__main__":

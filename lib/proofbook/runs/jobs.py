@@ -16,6 +16,7 @@ from proofbook.study.secrets import said_in, secret_values
 RUNNING = "PROOFBOOK_RUNNING"
 
 _OWN_IMPORTS = re.compile(r"^from (proofbook[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_USES_PYPLOT = re.compile(r"pyplot|seaborn|\.plot\b")
 _STARTS_A_RUN = re.compile(r"proofbook\W+(run|batch)\b|\.run(_batch)?\(")
 
 
@@ -85,9 +86,10 @@ class Job:
 
     @property
     def modules(self) -> list[str]:
-        """What the notebook takes from proofbook, which a launcher may import ahead of it."""
+        """What the notebook takes from proofbook and matplotlib, which a launcher may import ahead of it."""
         imports = _OWN_IMPORTS.findall(self.notebook.code)
         names = [f"{package}:{name}" for package, names in imports for name in re.findall(r"\w+", names)]
+        names += ["matplotlib.pyplot"] if _USES_PYPLOT.search(self.notebook.code) and not names else []
         return names + [
             f"proofbook:{name}" for name in sorted(set(re.findall(r"\bpb\.(\w+)", self.notebook.code)))
         ]

@@ -1,5 +1,7 @@
 """A kernel of its own for one run, spoken to by Jupyter's messaging protocol."""
 
+import hmac
+import json
 import os
 import sys
 import threading
@@ -124,7 +126,7 @@ class Kernel:
     def _connected(self, kind: int, address: str) -> Any:
         socket: Any = zmq.Context.instance().socket(kind)
         socket.linger, socket.rcvhwm = 0, _QUEUED_MESSAGES
-        socket.reconnect_ivl = 2  # The kernel is listening within milliseconds.
+        socket.reconnect_ivl = 5  # The kernel is listening within milliseconds.
         socket.connect(address)
         self._poller.register(socket, zmq.POLLIN)
         return socket
@@ -192,12 +194,12 @@ class Kernel:
         return ready
 
     def _received(self, socket: Any) -> tuple[str, dict[str, Any], bool]:
-        message: Any = self._session.recv(socket)[1]
-        return (
-            message["msg_type"],
-            message["content"],
-            message["parent_header"].get("msg_id") == self._request,
-        )
+        """Not by `Session.recv`, which spends most of its time parsing dates."""
+        signature, *parts = self._session.feed_identities(socket.recv_multipart())[1][:5]
+        if not hmac.compare_digest(signature, self._session.sign(parts)):  # type: ignore[arg-type]
+            return "", {}, False
+        header, parent, _, content = (json.loads(bytes(each).decode(errors="replace")) for each in parts)
+        return header["msg_type"], content, parent.get("msg_id") == self._request
 
     def _is_alive(self) -> bool:
         try:

@@ -59,9 +59,11 @@ def _prepare() -> Callable[[dict[str, Any], int], int]:
 
 def _preload(modules: Iterable[str]) -> None:
     for name in modules:
+        module, _, attribute = name.partition(":")
         with suppress(ImportError, AttributeError):  # The kernel reports a real fault.
-            module, _, attribute = name.partition(":")
             getattr(import_module(module), attribute or "__name__")
+        if module == "matplotlib.pyplot":
+            import_module(_IN_KERNEL).warm_up_pyplot()
     gc.freeze()
 
 

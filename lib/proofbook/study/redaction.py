@@ -18,6 +18,8 @@ from proofbook.study.secrets import MASK
 # A shorter secret is masked only as a whole word. A longer one is also masked where it was cut short.
 _LONG_SECRET = 12
 
+_PYTHON = (*site.getsitepackages(), sysconfig.get_path("stdlib"), sys.prefix, sys.base_prefix)
+
 
 def each_text(value: Any, change: Callable[[str], str]) -> Any:
     """`value` with `change` applied to every string in it."""
@@ -42,9 +44,8 @@ class Redactor:
         secrets: Iterable[str] = (),
         cwd: Path | None = None,
     ) -> None:
-        installed = [*site.getsitepackages(), sysconfig.get_path("stdlib"), sys.prefix, sys.base_prefix]
         names = {tempfile.gettempdir(): "<temp>", str(Path.home()): "~", str(LIBRARY): "proofbook"}
-        names |= dict.fromkeys(installed, "<python>") | {str(EXAMPLES): "<example>", str(root): "."}
+        names |= dict.fromkeys(_PYTHON, "<python>") | {str(EXAMPLES): "<example>", str(root): "."}
         outside = [
             path for path in paths if not path.is_relative_to(EXAMPLES) and not root.is_relative_to(path)
         ]
@@ -73,14 +74,10 @@ class Redactor:
         self._names = {
             spelling: name
             for path, name in names.items()
-            if PurePath(path).name
+            if os.path.basename(path)  # noqa: PTH119
             for spelling in (path, path.replace("\\", "/"), path.replace("\\", "\\\\"), html.escape(path))
         }
         self._spellings = sorted(self._names, key=len, reverse=True)
-        # A path may follow a terminal colour code, as it does in a traceback.
-        self._paths = re.compile(
-            rf"(?:(?<![\w.~-])|(?<=\dm))({'|'.join(map(re.escape, self._spellings))})(?![\w-])(/|\\{{0,2}})"
-        )
         self._secrets = _secret_pattern(secrets)
 
     def __call__(self, value: Any) -> Any:
@@ -88,14 +85,16 @@ class Redactor:
 
     def text(self, text: str, quoted: Callable[[str], str] = str) -> str:
         text = self.masked(text)
-        if not any(each in text for each in self._spellings):  # Far quicker than the pattern.
+        if not (present := [each for each in self._spellings if each in text]):
             return text
 
         def replacement(match: re.Match[str]) -> str:
             name = self._names[match[1]]
             return "" if name == "." and match[2] else quoted(name) + match[2]
 
-        return self._paths.sub(replacement, text)
+        # A path may follow a terminal colour code, as it does in a traceback.
+        pattern = rf"(?:(?<![\w.~-])|(?<=\dm))({'|'.join(map(re.escape, present))})(?![\w-])(/|\\{{0,2}})"
+        return re.sub(pattern, replacement, text)
 
     def markup(self, text: str) -> str:
         """For HTML and SVG."""
