@@ -234,6 +234,8 @@ def test_what_has_no_series_names_the_cause():
     commit(REPO, {})
     with pytest.raises(InputError, match="no committed file is read by claude-code"):
         read()
+    with pytest.raises(InputError, match="no agent's files are in this commit"):
+        read(loader="auto")
 
 
 def test_a_history_over_the_limit_is_refused(monkeypatch):

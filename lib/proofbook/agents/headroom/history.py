@@ -99,15 +99,14 @@ def read_history(
         if agent and agent not in known:
             raise InputError(unknown("agent", agent, known))
     if not any(line.points for line in lines.values()):
+        if not files and not loaders:
+            raise InputError(
+                f"{repo}: no agent's files are in this commit; set `loader`, or name them in `files`"
+            )
         names = listed(each.name for each in loaders)
-        wanted = (
-            f"matches {listed(files)}"
-            if files
-            else f"is read by {names or 'an agent in use at this commit'} at start-up"
-        )
+        wanted = f"matches {listed(files)}" if files else f"is read by {names} at start-up"
         raise InputError(f"{repo}: no committed file {wanted}; check `loader`, or name the files in `files`")
-    is_shallow = git.git_text(repo, "rev-parse", "--is-shallow-repository") == "true"
-    return _tables(lines, bytes_per_token, is_shallow)
+    return _tables(lines, bytes_per_token, git.is_shallow(repo))
 
 
 def _tables(lines: dict[str, _Line], bytes_per_token: float, is_shallow: bool) -> History:
@@ -164,14 +163,8 @@ def _sum(sizes: Iterable[_Size]) -> _Size:
 
 def _log(repo: Path, commit: str, pathspecs: list[str]) -> list[_Commit]:
     """Oldest first. A merge shows what it brought to the main line; a rename is a removal and an addition."""
-    options = "--raw -z --first-parent --diff-merges=first-parent --root --relative --no-renames --no-abbrev"
-    shape = (
-        "--no-follow",
-        "-O/dev/null",
-        "--encoding=UTF-8",
-        "--format=%H %ct %s",
-        f"--max-count={MAX_COMMITS + 1}",
-    )
+    options = "--raw -z --first-parent --diff-merges=first-parent --relative --no-abbrev"
+    shape = "--format=%H %ct %s", f"--max-count={MAX_COMMITS + 1}"
     fields = iter(git.git_paths(repo, "log", *options.split(), *shape, commit, "--", *pathspecs))
     log = []
     changes: list[tuple[str, str, str]] = []

@@ -201,7 +201,7 @@ def _claim(axes: Axes, line: pd.DataFrame, claim: pd.DataFrame) -> None:
     omitted = (known["status"] == "omitted").to_numpy()
     is_few = len(known) <= MOST_MARKERS
     # A wide, clear stroke, through which the true line and its dashes still show.
-    style: dict[str, Any] = {"color": (PURPLE, 0.4), "lw": 7, "mec": INK, "mew": 0.8, "mfc": "none"}
+    style: dict[str, Any] = {"color": (PURPLE, 0.4), "lw": 5, "mec": INK, "mew": 0.8, "mfc": "none"}
     told = known["claimed"][~omitted].to_numpy(int)
     axes.plot(x[~omitted], told, marker="s", ms=9 if is_few else 4, label="As claimed", zorder=1.8, **style)
     if omitted.any():
@@ -248,7 +248,7 @@ def _steps(axes: Axes, line: pd.DataFrame, whose: str) -> None:
     margin = 0.04 * (reach[1] - reach[0])
     axes.set_yticks([each for each in ticks if reach[0] - margin <= each <= reach[1] + margin] or [0])
     which = "each total" if has_all else "the extremes"
-    area = "; a bar's area is that total" if has_gaps else ""
+    area = "; a bar's area is that total" if has_gaps and len(line) <= MOST_MARKERS else ""
     axes.set_title(f"Steps{f' in {whose}' if whose else ''}, with {which} beneath{area}", size=9.5)
 
 

@@ -1,6 +1,5 @@
 """The call `headroom`."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
@@ -123,9 +122,10 @@ def headroom(
     points = found.pop("points")
     steps = with_steps(points, expect)
     line = steps[steps["loader"] == tightest(steps)]
+    scope = found.pop("scope", None) or {"span": f"{line['label'].iloc[0]} to {line['label'].iloc[-1]}"}
     return Headroom(
         steps,
-        found.pop("scope", {}) | {"source": listed(given) or "series"},
+        scope | {"source": listed(given) or "series"},
         expect,
         target_tokens,
         claim=claims.compare(line, [claimed] if isinstance(claimed, str | int) else claimed),
@@ -157,8 +157,9 @@ def _check_settings(
         raise InputError(unknown("loader", loader, get_args(loaders.Name)))
     if expect is not None and expect not in get_args(Direction):
         raise InputError(f"expect: {unknown('direction', expect, get_args(Direction))}")
-    if (window_tokens is not None and window_tokens < 1) or not 0.01 <= bytes_per_token < math.inf:
-        raise InputError("window_tokens must be at least 1, and bytes_per_token at least 0.01")
+    tokens.check_estimate(
+        agent_logs.USUAL_WINDOW if window_tokens is None else window_tokens, bytes_per_token
+    )
 
 
 def _from_repo(
