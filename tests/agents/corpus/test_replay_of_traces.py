@@ -235,3 +235,7 @@ def test_a_file_of_the_same_name_beside_the_corpus_is_not_its_document():
         ("outside", None),
         ("served", "guide.md"),
     ]
+    assert (
+        replayed(Navigator("docs"), *calls[:2])["t"].doubt
+        == "no call in the trace is seen to read the corpus"
+    )

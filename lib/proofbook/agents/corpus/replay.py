@@ -17,6 +17,7 @@ REFUSALS = ("unknown_path", "is_directory", "is_document", "bad_window")
 _WINDOW = ("filter", "offset", "limit")
 # Tool servers put their own name in front, as in `docs__read_file`.
 _TOOL = re.compile(r"(?<![A-Za-z])(read_dir|read_file)$")
+_IN_ANY_PROJECT = {"readme.md", "agents.md", "claude.md", "changelog.md", "contributing.md"}
 _ELSEWHERE = re.compile(r"/|~|\.\./|[A-Za-z]:")
 
 
@@ -103,7 +104,7 @@ class Replayer:
                 start, rest = path[:cut], path[cut:]
                 if start and f"/{start}".endswith(f"/{self._navigator.bundle.name}/"):
                     named.add(start)
-                if self._navigator.document(rest):
+                if self._navigator.document(rest) and rest.casefold() not in _IN_ANY_PROJECT:
                     fits[start] += len(paths)
                 elif rest.rpartition("/")[0] in self._folders:
                     fits[start] += 1

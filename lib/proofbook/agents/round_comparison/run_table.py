@@ -157,7 +157,7 @@ def read_run_table(source: TableLike, named: Collection[str] = (), round_name: s
     table = table.rename(columns={key: "set"}).assign(**({"round": round_name} if round_name else {}))
     for line in table.index[table["round"] == ""][:1]:
         raise InputError(f"{source}, line {line}: the round is empty; give every run its round")
-    scores = [name for name in table if name in (*OUTCOMES, *named) and name not in RESERVED]
+    scores = [name for name in dict.fromkeys([*OUTCOMES, *named]) if name in table and name not in RESERVED]
     columns: dict[str, Any] = {}
     for name, read in (_READERS | dict.fromkeys(scores, score_of)).items():
         if name in table:
