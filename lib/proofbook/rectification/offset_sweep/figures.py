@@ -213,7 +213,7 @@ def _positions(axes: Axes, bins: pd.DataFrame) -> None:
 
 def _label_row(row: Sequence[Axes], text: str) -> None:
     """One label, centred under a row of panels."""
-    row[0].set_xlabel(" \n ", linespacing=0.5)  # Keeps the room for it, and a gap below.
+    row[0].set_xlabel(" \n ", linespacing=0.9)  # Keeps the room for it, and a gap below.
     first, last = row[0], row[-1]
     first.annotate(
         text,

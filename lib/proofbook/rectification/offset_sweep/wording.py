@@ -24,6 +24,7 @@ LABELS = {
 }
 TERMS = {
     "scorer": "A program that ranks candidate birth minutes by how well they fit a person's life events.",
+    "dasha": "The built-in scorer, which follows the planetary periods of Indian astrology.",
     "case": "One person, with a recorded birth time, which is taken as the truth, and dated life events.",
     "offset": "The error in a reported birth time: reported less recorded time, in minutes.",
     "window": "The candidate minutes, from one radius before the reported time to one radius after it.",
