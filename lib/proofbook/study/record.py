@@ -55,7 +55,6 @@ class Study(Findings):
     files = staticmethod(uses.files)
     repository = staticmethod(uses.repository)
     never_reuse = staticmethod(uses.never_reuse)
-    example = staticmethod(uses.example)
 
     def file(self, name: str) -> Path:
         """A path for a file of the run's own, such as a model. It ends up in the run folder's `files/`."""

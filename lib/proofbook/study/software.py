@@ -3,11 +3,15 @@
 import sys
 from collections.abc import Mapping
 from functools import cache
+from importlib import import_module
 
 from proofbook import __version__
 from proofbook.base import packages
 from proofbook.base.digests import digest_files, digest_value, files_under
 from proofbook.base.places import LIBRARY
+
+# The clocks before 1970 that proofbook carries as data, and the module that reads them.
+_BACKZONE, _ZONES = "iana-backzone", "proofbook.rectification.cohort.zones"
 
 
 @cache
@@ -22,10 +26,17 @@ def library_digest() -> str:
 def versions() -> dict[str, str | None]:
     """Of every package that this process has imported."""
     imported = {name.partition(".")[0] for name, module in list(sys.modules.items()) if module}
-    return {"python": version_of("python"), **packages.versions_of(imported), "proofbook": __version__}
+    others = ["proofbook", *([_BACKZONE] if _ZONES in sys.modules else [])]
+    return {
+        "python": version_of("python"),
+        **packages.versions_of(imported),
+        **{name: version_of(name) for name in others},
+    }
 
 
 def version_of(package: str) -> str | None:
+    if package == _BACKZONE:
+        return str(import_module(_ZONES).BACKZONE_VERSION)
     return __version__ if package == "proofbook" else packages.version_of(package)
 
 
