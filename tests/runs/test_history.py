@@ -57,3 +57,9 @@ def test_a_wrong_folder_or_study_is_named_and_an_empty_folder_has_no_runs():
     record()
     with pytest.raises(pb.InputError, match="did you mean 'quiz'"):
         history("quizz")
+
+
+def test_a_study_folder_that_is_a_link_is_followed():
+    record(n=1).folder.parent.rename("elsewhere")
+    Path("outputs/quiz").symlink_to(Path("elsewhere").absolute())
+    assert list(pb.load_runs()["param.n"]) == [1]

@@ -134,11 +134,15 @@ def _chosen(folder: Path, study: str | None) -> list[Run]:
 
 
 def _run_folders(root: Path) -> Iterator[Path]:
-    for folder, inner, files in os.walk(root):
-        # A run is built in a hidden folder beside its place.
-        inner[:] = [] if STAMP in files else [name for name in inner if not name.startswith(".")]
-        if STAMP in files:
-            yield Path(folder)
+    """A study's folder may be a link to another disk. Deeper links are not followed, since they may loop."""
+    if (root / STAMP).is_file():
+        yield root
+    # A run is built in a hidden folder beside its place.
+    for top in (each for each in root.iterdir() if not each.name.startswith(".")):
+        for folder, inner, files in os.walk(top):
+            inner[:] = [] if STAMP in files else [name for name in inner if not name.startswith(".")]
+            if STAMP in files:
+                yield Path(folder)
 
 
 @lru_cache(maxsize=20_000)
