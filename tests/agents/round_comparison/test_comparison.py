@@ -49,6 +49,7 @@ def test_the_example(analyse):
     }
     times = study.tables["changes"].query("measure == 'wall_seconds'")
     assert list(times["change"]) == ["within noise", "noise not measured", *["not comparable"] * 2]
+    assert study.metrics["guessed_paths"]["unit"] == "a run"
     died = study.tables["failures"].iloc[0]
     assert list(died["before":"runs_after"]) == [3, 7, 0, 5]
     assert (died["p"], died["change"]) == (pytest.approx(9 / 44), "within noise")

@@ -54,6 +54,16 @@ class Measure:
     def words(self) -> str:
         return "time" if self.name == "wall_seconds" else self.name.replace("_", " ")
 
+    @property
+    def averaged(self) -> str:
+        """The words for what is compared. The mean of logarithms is the geometric mean, called typical."""
+        return f"typical {self.words}" if self.kind == "logarithmic" else self.words
+
+    @property
+    def unit(self) -> str:
+        """Empty for a rate alone, so that a count of 0 or 1 is not shown as one."""
+        return "" if self.kind == "rate" else "seconds" if self.name == "wall_seconds" else "a run"
+
     def tolerance(self, before: float) -> float:
         """In the measure's own units."""
         if self.kind == "rate":

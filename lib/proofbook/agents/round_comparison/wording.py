@@ -31,11 +31,10 @@ def largest_first(tests: pd.DataFrame, measures: Mapping[str, Measure]) -> pd.Da
 
 def change(row: Any, measure: Measure, noun: str) -> str:
     """Of one row of the tests, such as "Resolved rose from 65.4% to 71.2% over 500 tasks, which is …"."""
-    subject = f"typical {measure.words}" if measure.kind == "logarithmic" else measure.words
     before, after = measure.shown(row.before), measure.shown(row.after)
     name = f"{noun} {row.set}" if row.set.isdigit() else shortened(row.set, 40)
     place = f"over {counted(row.n_after, noun)}" if row.level == "overall" else f"in {name}"
-    subject = shortened(subject[0].upper() + subject[1:], 40)
+    subject = shortened(measure.averaged.capitalize(), 40)
     if before == after and row.change not in (BETTER, WORSE):
         return f"{subject} stayed at {before} {place}"
     verdict = {
