@@ -8,7 +8,7 @@ from proofbook.base.findings import Check, Status
 from proofbook.base.phrases import counted, listed
 from proofbook.rectification.seal.gates import passes_by_construction
 from proofbook.rectification.sealed_holdout.measure import SealedHoldout
-from proofbook.rectification.sealed_holdout.words import DIAGNOSTIC
+from proofbook.rectification.sealed_holdout.words import DIAGNOSTIC, LABELS
 
 
 def blind(result: SealedHoldout, status: Status) -> Check:
@@ -30,7 +30,8 @@ def gate(row: Any) -> Check:
     cases = counted(row.n, "confirmation" if row.Index == "false_confirmation" else "case")
     interval = f"95% interval {row.low:.2f} to {row.high:.2f}, " if pd.notna(row.high) else ""
     chance = f"; chance gives {row.chance:.2f}" if pd.notna(row.chance) else ""
-    detail = f"{row.value:.2f} against a gate of {row.rule} {row.threshold:g} ({interval}{cases}){chance}."
+    needed = f"a gate of {row.rule} {row.threshold:g}"
+    detail = f"{LABELS[row.Index]}: {row.value:.2f} against {needed} ({interval}{cases}){chance}."
     if passes_by_construction(row):
         detail += " The built-in rule asks for 4 events, so this holds by construction."
     return Check(row.status, detail)
