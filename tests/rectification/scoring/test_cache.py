@@ -210,5 +210,5 @@ def period():
     with observing() as seen:
         shared = pb.sealed_holdout("cohort.csv", SCORER)
     assert [path.name for path in shared.scorer.strays] == ["late.txt"]
-    assert (str(Path("own/late.txt").absolute()) in seen.read, seen.unseen) == (True, set())
+    assert (str(Path("own/late.txt").absolute()) in seen.read, seen.unseen, seen.listed) == (True, set(), {})
     assert [*shared.trials["rank"], shared.events.observed] == uncached()
