@@ -146,8 +146,8 @@ def sealed_holdout(
     Examples
     --------
     >>> result = pb.sealed_holdout(radius=10, shuffles=19)
-    >>> result.gates.loc["top_1", ["threshold", "status"]].tolist()
-    [0.6, 'fail']
+    >>> result.gates.loc["top_1", "status"]
+    'fail'
     """
     check_jobs(jobs)
     holdout = prepare_holdout(
