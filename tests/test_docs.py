@@ -60,6 +60,20 @@ def test_a_readers_own_study_is_stamped_batched_and_verified(cli):
     assert (done.returncode, done.stdout) == (3, "stale: timings.csv (timings) changed since the run\n")
 
 
+def test_the_explore_page_gets_to_two_plots_in_ten_lines_each():
+    copy_out(Path())
+    commit(".", {"CLAUDE.md": "# Project\n\nRun the tests.\n"})
+    for _, code, _ in fences(PROJECT / "docs/explore.md"):
+        assert len(code.splitlines()) <= 10
+        exec(code, {})
+    assert len(list(Path().glob("*.png"))) == 2
+
+
+def test_the_readme_links_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)

@@ -109,6 +109,11 @@ class TestOneKernel:
         lab.save(parameters="n: int = 9\nscorer = 'none'")
         assert not with_ids or findings(repeated(run).folder) == findings(run.folder)
 
+    def test_a_repeat_gives_the_very_values_that_were_typed(self, lab):
+        lab.save(parameters="n: float = 1\nscorer = 'none'\nlimit: int = None")
+        run = lab.stamped(parameters="n: float = 3\nscorer = 'none'\nlimit: int = None")
+        assert run.headline == repeated(run).headline == "total 30"
+
     def test_a_parameter_changed_and_the_study_cell_skipped(self, lab):
         lab.stamped()
         rest = ["work", "score", "figure", "check", "finish"]

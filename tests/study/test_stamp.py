@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -169,12 +170,13 @@ study.table("texts", pandas.DataFrame({"text": texts}))
 figure, axes = pb.canvas(f'{texts[0]} {texts[0]}')
 axes.barh(texts, range(4))
 study.figure("f", figure, texts[0])
-print(texts, tokenizer)
+print(texts, tokenizer, os.listdir(study.input("logs", "../logs")))
 """
 
 
 def test_no_output_holds_a_path_or_a_secret(monkeypatch, tmp_path):
     home = write_files(tmp_path / "home/someone", {"data/a.csv": "1", "project/x": ""})
+    write_files(home, {"logs/" + re.sub(r"\W", "-", str(home / "project")) + "/1.jsonl": ""})
     monkeypatch.chdir(home / "project")
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("MY_KEY", "PRINTEDFAKE")

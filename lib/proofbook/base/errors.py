@@ -5,7 +5,16 @@ from difflib import get_close_matches
 
 
 class InputError(Exception):
-    """Something the user can put right. The message names the file, the place, the cause and the fix."""
+    """Something the user can put right. The message names the file, the place, the cause and the fix.
+
+    Examples
+    --------
+    >>> try:
+    ...     pb.read_table("absent.csv")
+    ... except pb.InputError as error:
+    ...     print(error)
+    absent.csv: no such file; check the path
+    """
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback, whose frames would only bury the message."""

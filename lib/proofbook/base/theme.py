@@ -57,7 +57,24 @@ def _installed_fonts() -> list[str]:
 def canvas(
     title: str, height: float = 3.8, rows: int = 1, columns: int = 1, **subplots: Any
 ) -> tuple[Figure, Any]:
-    """A themed figure and its axes, under a title that should state the finding. `height` is in inches."""
+    """A themed figure and its axes, under a title that should state the finding.
+
+    Parameters
+    ----------
+    title
+        It is wrapped to at most three lines.
+    height
+        In inches.
+    rows, columns
+        Of panels.
+    **subplots
+        For matplotlib's `Figure.subplots`.
+
+    Examples
+    --------
+    >>> figure, axes = pb.canvas("Most requests are quick")
+    >>> bars = axes.barh(["search", "export"], [180, 640])
+    """
     mpl.rcParams.update(_STYLE | {"font.family": _installed_fonts()})
     figure = Figure(figsize=(WIDTH_INCHES, height), layout="constrained")
     lines = textwrap.wrap(uses.public(title), TITLE_CHARACTERS, max_lines=3, placeholder="…")
@@ -68,7 +85,20 @@ def canvas(
 
 
 def label(text: object, width: int = 40) -> str:
-    """Someone else's text, made fit for a figure: one short line, with `$` meaning a dollar."""
+    """Someone else's text, made fit for a figure: one short line, with `$` meaning a dollar.
+
+    Parameters
+    ----------
+    text
+        Anything, as text.
+    width
+        The most characters to keep.
+
+    Examples
+    --------
+    >>> pb.label("a very long name", 8)
+    'a very …'
+    """
     return printable(shortened(uses.public(str(text)), width)).replace("$", r"\$")
 
 

@@ -10,6 +10,7 @@ from proofbook.base.errors import InputError
 from proofbook.runs.jobs import Job
 from proofbook.runs.locating import Found
 from proofbook.study.folder import Run
+from proofbook.study.given import Exact
 from proofbook.study.notebook import find_notebook
 from proofbook.study.redaction import each_text
 from proofbook.study.secrets import MASK
@@ -32,7 +33,7 @@ def differences(run: Run, found: Found) -> list[str]:
         if found.seen and found.is_as_it_ran and found.seen.notebook_cwd
         else found.root / stamp.cwd
     )
-    given = notebook.checked(dict(_given(run, found, places)))
+    given = notebook.checked({name: Exact(value) for name, value in _given(run, found, places)})
     with tempfile.TemporaryDirectory() as scratch:
         again = execute(
             Job(notebook, given, found.root, Path(scratch), verifying=True, kernel=stamp.kernel, cwd=cwd)

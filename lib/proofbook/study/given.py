@@ -6,6 +6,7 @@ the value that papermill would pass. So an unquoted word keeps both until its pa
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -26,6 +27,13 @@ class Word(str):
         word = cls(text)
         word.value = value
         return word
+
+
+@dataclass(frozen=True)
+class Exact:
+    """A value that is checked and not converted where it can stand: 700 for a `float` does not become 700.0."""
+
+    given: Any
 
 
 def as_text(given: Any) -> Any:
@@ -102,5 +110,7 @@ def given_in(
             raise InputError(f"{source}: expected lines of `name: value`")
         later = {field_name(str(name)) for name in layer or {}}
         given = {name: value for name, value in given.items() if field_name(name) not in later}
-        given |= {str(name): value for name, value in (layer or {}).items()}
+        given |= {
+            str(name): Exact(value) if source == "-y" else value for name, value in (layer or {}).items()
+        }
     return given

@@ -175,7 +175,7 @@ class Origins:
             study=self.study,
             parameters=public,
             changed=self.changed,
-            inputs=list(self.inputs.values()),
+            inputs=[_public(each, redact) for each in self.inputs.values()],
             library=software.library_digest(),
             versions=self.versions,
             git=checkout_state(self.root),
@@ -297,6 +297,15 @@ class Origins:
             groups.setdefault(tree if len(paths) > _MOST_SINGLE_FILES else path, []).append(path)
         for names in groups.values():
             yield (os.path.commonpath([names[0], names[-1]]) if len(names) > 1 else ""), names
+
+
+def _public(record: Input, redact: Redactor) -> Input:
+    """A name can spell a path too. A folder's digest holds without the names of its files."""
+    names = "\n".join(record.members)
+    members = record.members if record.kind == "files" or redact.text(names) == names else {}
+    return replace(
+        record, name=redact.text(record.name) if record.origin == "outside" else record.name, members=members
+    )
 
 
 def _as_read(record: Input, path: Path, files: Mapping[str, Reading], left: dict[str, Reading]) -> Input:

@@ -14,7 +14,7 @@ from typing import Any
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.files import field_name
 from proofbook.study.annotations import is_checkable, read_as
-from proofbook.study.given import Word, as_text, as_value, yaml_words
+from proofbook.study.given import Exact, Word, as_text, as_value, yaml_words
 
 # A magic or a shell command, alone or as the right side of an assignment.
 _MAGIC = re.compile(r"^(\s*(?:\w+\s*=\s*)?)[%!].*", re.MULTILINE)
@@ -31,6 +31,10 @@ class Parameter:
 
     def read(self, given: Any) -> Any:
         """As the annotation asks, or else as papermill would pass it."""
+        if isinstance(given, Exact):
+            value = as_value(given.given)
+            read = value if self.is_literal and value == self.default else self.read(given.given)
+            return value if read == value else read
         if self.annotation:
             return read_as(self.annotation, as_text(given), self.name)
         holds_many = isinstance(self.default, list | dict) or (

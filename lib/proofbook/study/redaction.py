@@ -71,6 +71,8 @@ class Redactor:
             return text
 
         each_text(parameters or {}, note)
+        # Claude Code names each project's folder of logs after its path, with hyphens.
+        self._flat_home = re.sub(r"\W", "-", str(Path.home())) + "-" if len(Path.home().parts) > 2 else None
         self._names = {
             spelling: name
             for path, name in names.items()
@@ -84,7 +86,7 @@ class Redactor:
         return each_text(value, self.text)
 
     def text(self, text: str, quoted: Callable[[str], str] = str) -> str:
-        text = self.masked(text)
+        text = self.masked(text).replace(self._flat_home, "-home-") if self._flat_home else self.masked(text)
         if not (present := [each for each in self._spellings if each in text]):
             return text
 

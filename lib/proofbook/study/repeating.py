@@ -3,8 +3,10 @@
 import json
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from proofbook.base.errors import InputError
 from proofbook.study.given import typed_word
 from proofbook.study.parameters import Parameter
 from proofbook.study.secrets import MASK
@@ -16,27 +18,31 @@ def command(
     """For a POSIX shell. A secret is taken from the variable of its name in capitals."""
     words = ["proofbook", "run", shlex.quote(notebook)]
     for name, value in values.items():
-        is_annotated = name in declared and bool(declared[name].annotation)
-        words += (
-            ["-r", name, f'"${name.upper()}"']
-            if value == MASK
-            else map(shlex.quote, _option(name, value, is_annotated))
-        )
+        if value == MASK:
+            words += ["-r", name, f'"${name.upper()}"']
+        else:
+            words += map(shlex.quote, _option(declared.get(name, Parameter(name)), value))
     for name, value in options.items():
         words += [f"--{name.replace('_', '-')}", shlex.quote(value)] if value else []
     return " ".join(words)
 
 
-def _option(name: str, value: Any, is_annotated: bool) -> list[str]:
-    if is_annotated:
-        return ["-p", name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)]
-    if isinstance(value, list | dict):
-        import yaml
+def _option(parameter: Parameter, value: Any) -> list[str]:
+    """The plainest spelling that gives back this very value."""
+    as_json = json.dumps(value, ensure_ascii=False)
+    text = value if isinstance(value, str) else as_json if parameter.annotation else str(value)
+    for flag, given in (("-p", typed_word(text)), ("-r", text)):
+        with suppress(InputError):
+            if repr(parameter.read(given)) == repr(value) and (
+                parameter.annotation or not isinstance(value, list | dict)
+            ):
+                return [flag, parameter.name, text]
+    import yaml
 
-        return [
-            "-y",
-            yaml.safe_dump(
-                {name: value}, default_flow_style=True, allow_unicode=True, sort_keys=False, width=10**9
-            ).strip(),
-        ]
-    return ["-p" if typed_word(str(value)).value == value else "-r", name, str(value)]
+    style: dict[str, Any] = {
+        "default_flow_style": True,
+        "allow_unicode": True,
+        "sort_keys": False,
+        "width": 10**9,
+    }
+    return ["-y", yaml.safe_dump({parameter.name: value}, **style).strip()]
