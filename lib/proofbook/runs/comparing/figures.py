@@ -21,7 +21,8 @@ def differences_figure(metrics: pd.DataFrame, title: str) -> Figure:
     measured = metrics.dropna(subset="difference")
     first = measured.assign(same=measured["change"].eq(SAME), judged=measured["change"].isin(_MARKS))
     rows = first.sort_values(["regression", "judged", "same"], ascending=[False, False, True], kind="stable")
-    rows = rows.head(MOST_METRICS)
+    flat = rows["same"] & rows["low"].isna()  # There is nothing to draw for these.
+    rows = (rows if flat.all() else rows[~flat]).head(MOST_METRICS)
     figure, grid = theme.canvas(title, 1.1 + 0.72 * len(rows), max(1, len(rows)), squeeze=False)
     if rows.empty:
         grid[0, 0].set_axis_off()
@@ -50,6 +51,6 @@ def differences_figure(metrics: pd.DataFrame, title: str) -> Figure:
     notes.append(
         "and the tolerance dashed" if rows["tolerance"].between(0, math.inf, "neither").any() else ""
     )
-    more = f". {len(rows)} of {len(measured):,} metrics" if len(measured) > len(rows) else ""
+    more = f". Shown: {len(rows)} of {len(measured):,} metrics" if len(measured) > len(rows) else ""
     grid[-1, 0].set_xlabel(", ".join(filter(None, notes)) + more)
     return figure
