@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from cycler import cycler
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
@@ -110,6 +111,18 @@ def legend_below(
         handles = [each for axes in figure.axes for each in axes.get_legend_handles_labels()[0]]
     if handles:
         figure.legend(handles=handles, loc="outside lower center", ncols=columns, **style)
+
+
+def spread(places: Sequence[float], gap: float) -> Any:
+    """The nearest places between 0 and 1, in the same order, of which no two are closer than `gap`."""
+    order = np.argsort(places, kind="stable")
+    offsets = gap * np.arange(len(places))
+    wanted = np.asarray(places, float)[order] - offsets
+    # Halfway between pushing every label up and pushing every label down.
+    fitted = (np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]) / 2
+    moved = np.empty(len(places))
+    moved[order] = np.clip(fitted, gap / 2, max(gap / 2, 1 - gap / 2 - offsets[-1])) + offsets
+    return moved
 
 
 def grouped_digits() -> FuncFormatter:

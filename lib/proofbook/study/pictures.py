@@ -16,10 +16,13 @@ from matplotlib.transforms import Bbox
 
 from proofbook.base import theme
 from proofbook.base.phrases import shortened, shown
+from proofbook.study import narrow
 
 DOTS_PER_INCH = 150
 _LINE_INCHES = 0.17
-_FOOTER_CHARACTERS_PER_INCH = 15.5
+_FOOTER_POINTS = 8
+_CHARACTER_POINTS_PER_INCH = 124
+_WARNING_CHARACTERS_PER_INCH = 11.5
 _MAX_SCOPE_LINES = 3
 _UNSIGNED = "x" * 12
 
@@ -37,25 +40,31 @@ class Drawing:
             _lay_out(figure)
         self.unsigned_svg = self._rendered("svg", _UNSIGNED)
 
-    def signed(self, run_id: str) -> dict[str, bytes]:
-        svg = self.unsigned_svg.replace(f"run {_UNSIGNED}".encode(), f"run {run_id}".encode())
-        return {"png": self._rendered("png", run_id), "svg": svg}
+    def signed(self, name: str, run_id: str) -> dict[str, bytes]:
+        """By their paths in the folder of figures. There is a narrow one only if all its text fits."""
+        files = {
+            f"{name}.svg": self.unsigned_svg.replace(f"run {_UNSIGNED}".encode(), f"run {run_id}".encode()),
+            f"{name}.png": self._rendered("png", run_id),
+        }
+        with _settings(), narrow.narrowed(self._figure) as fits:
+            if fits:
+                files[f"narrow/{name}.png"] = self._rendered("png", run_id, is_narrow=True)
+        return files
 
-    def _rendered(self, suffix: str, run_id: str) -> bytes:
+    def _rendered(self, suffix: str, run_id: str, is_narrow: bool = False) -> bytes:
         facts = [
             f"{name.replace('_', ' ')} {shortened(shown(value), 60) or 'none'}".replace(" ", "\xa0")
             for name, value in self._results["scope"].items()
         ]
-        width = int(self._figure.get_figwidth() * _FOOTER_CHARACTERS_PER_INCH)
+        points = narrow.LEAST_POINTS if is_narrow else _FOOTER_POINTS
+        width = int(self._figure.get_figwidth() * _CHARACTER_POINTS_PER_INCH / points)
         lines = textwrap.wrap(
             "\xa0· ".join(facts), width, max_lines=_MAX_SCOPE_LINES, placeholder=" …", break_on_hyphens=False
         )
-        example = " · example data" if self._results["example"] else ""
-        footer = [
-            *(line.replace("\xa0", " ").rstrip(" ·") for line in lines),
-            f"proofbook {self._results['study']} · run {run_id}{example}",
-        ]
-        return _saved(self._figure, suffix, self._alt, footer, self._warning)
+        example = " · example\xa0data" if self._results["example"] else ""
+        lines += textwrap.wrap(f"proofbook {self._results['study']} · run\xa0{run_id}{example}", width)
+        footer = [line.replace("\xa0", " ").rstrip(" ·") for line in lines]
+        return _saved(self._figure, suffix, self._alt, footer, self._warning, points)
 
 
 def draft(figure: Figure, warning: str = "") -> bytes:
@@ -82,12 +91,17 @@ def _lay_out(figure: Figure) -> None:
         engine.execute(figure)
 
 
-def _saved(figure: Figure, suffix: str, alt: str, footer: list[str], warning: str) -> bytes:
+def _saved(
+    figure: Figure, suffix: str, alt: str, footer: list[str], warning: str, points: int = _FOOTER_POINTS
+) -> bytes:
     """The footer goes in a strip added below the figure, so it can overlap nothing."""
-    lines: list[tuple[str, Any]] = (
-        [(warning, {"size": 9.5, "weight": "bold", "color": theme.RED})] if warning else []
-    )
-    lines += [(line, {"size": 8, "color": theme.GREY}) for line in footer]
+    lines: list[tuple[str, Any]] = [
+        (line, {"size": 9.5, "weight": "bold", "color": theme.RED})
+        for line in textwrap.wrap(
+            warning, int(figure.get_figwidth() * _WARNING_CHARACTERS_PER_INCH), max_lines=4
+        )
+    ]
+    lines += [(line, {"size": points, "color": theme.GREY}) for line in footer]
     width, height = figure.get_size_inches()
     box = Bbox([[0, -_LINE_INCHES * (len(lines) + 0.5)], [width, height]])
     description = {

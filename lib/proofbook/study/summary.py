@@ -1,7 +1,8 @@
 """The small files made from a run's findings: `results.json`, `report.md` and `manifest.json`."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -108,15 +109,29 @@ def worded(metric: dict[str, Any]) -> list[str]:
     ]
 
 
+def take_terms(unexplained: dict[str, str], texts: Iterable[str]) -> dict[str, str]:
+    """Takes out the terms that these texts use."""
+    text = " ".join(texts).replace("_", " ") if unexplained else ""
+    used = [
+        term
+        for term in unexplained
+        if re.search(rf"(?<!\w){re.escape(term.replace('_', ' '))}(e?s)?(?!\w)", text, re.IGNORECASE)
+    ]
+    return {term: unexplained.pop(term) for term in used}
+
+
 def _markdown_report(results: dict[str, Any], table: Sequence[Sequence[str]]) -> str:
     scope = "; ".join(
         f"{name.replace('_', ' ')}: {shown(value) or 'none'}" for name, value in results["scope"].items()
     )
     checks = [
-        f"- **{check['status']}** {markdown_text(name)}: {markdown_text(check['detail'])}"
+        f"- **{check['status']}** {markdown_text(name.replace('_', ' '))}: {markdown_text(check['detail'])}".removesuffix(
+            ": "
+        )
         for name, check in results["checks"].items()
     ]
     kept = [row[:MAX_COMPACT_COLUMNS] for row in table[: MAX_COMPACT_ROWS + 1]]
+    kept[:1] = [[name.replace("_", " ") for name in header] for header in kept[:1]]
     rows = ["| " + " | ".join(map(markdown_text, row)) + " |" for row in kept]
     more = {"row": len(table) - len(kept), "column": len(table[0]) - len(kept[0])} if table else {}
     left_out = listed(counted(count, f"more {noun}") for noun, count in more.items() if count)
@@ -130,6 +145,8 @@ def _markdown_report(results: dict[str, Any], table: Sequence[Sequence[str]]) ->
         "\n".join([rows[0], "|---" * len(kept[0]) + "|", *rows[1:]]) if len(rows) > 1 else "",
         f"The full report has {left_out}." if left_out else "",
     ]
+    terms = take_terms(dict(results.get("terms", {})), [results["headline"], *checks])
+    parts.append(" ".join(f"*{markdown_text(term)}*: {markdown_text(each)}" for term, each in terms.items()))
     return "\n\n".join(filter(None, parts))
 
 
@@ -141,7 +158,8 @@ def _how_to_repeat(stamp: Stamp) -> str:
         f"\nOn another machine, first put in the working folder: {listed(needs, 10)}.\n" if needs else ""
     )
     version = stamp.versions.get("proofbook")
-    return f"{_REPEAT}{stamp.id} of proofbook {version}. To repeat it{at}:\n\n{command}\n{outside}"
+    tool = f"proofbook {version}, a tool that runs a notebook and stamps its results"
+    return f"{_REPEAT}{stamp.id} of {tool}. To repeat it{at}:\n\n{command}\n{outside}"
 
 
 def _layer_manifest(results: dict[str, Any], stamp: Stamp) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from proofbook.study.cells import csv_text
 MAX_SHOWN_ROWS = 2_000
 _HEAD_ROWS = 10
 _ROWS_WITHOUT_SCROLLING = 20
-_CHARACTERS_ON_A_PHONE = 56
+_CHARACTERS_ON_A_PHONE = 48
 _CHARACTERS_ON_PAPER = 130
 _NOT_IN_A_LABEL = re.compile(r"[^\w%.,/-]|_")
 _ROWS_AT_ONCE = 100_000

@@ -27,9 +27,9 @@ def write_run(
     drawn = {name: digest_bytes(each.unsigned_svg) for name, each in drawings.items()}
     stamp = origins.stamp([results, digest_files(built, files_under(built)), drawn])
     for name, drawing in drawings.items():
-        (built / "figures").mkdir(parents=True, exist_ok=True)
-        for suffix, content in drawing.signed(stamp.id).items():
-            (built / "figures" / f"{name}.{suffix}").write_bytes(content)
+        for path, content in drawing.signed(name, stamp.id).items():
+            (built / "figures" / path).parent.mkdir(parents=True, exist_ok=True)
+            (built / "figures" / path).write_bytes(content)
     rows = (
         summary.metric_rows(results["metrics"])
         if compact is None

@@ -10,7 +10,7 @@ from matplotlib.dates import AutoDateLocator, DateFormatter, date2num
 from matplotlib.ticker import MaxNLocator
 
 from proofbook.base import theme
-from proofbook.base.theme import GREY, INK
+from proofbook.base.theme import GREY, INK, spread
 
 _TICK_CHARACTERS = 62
 _LABEL_CHARACTERS = 14
@@ -54,18 +54,6 @@ def token_axis(axes: Axes, measure: str, ticks: int = 6) -> None:
     locator = MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
     axes.yaxis.set(major_formatter=theme.grouped_digits(), major_locator=locator, label_text=measure)
     axes.grid(axis="y")
-
-
-def spread(places: Sequence[float], gap: float) -> Any:
-    """The nearest places between 0 and 1, in the same order, of which no two are closer than `gap`."""
-    order = np.argsort(places, kind="stable")
-    offsets = gap * np.arange(len(places))
-    wanted = np.asarray(places, float)[order] - offsets
-    # Halfway between pushing every label up and pushing every label down.
-    fitted = (np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]) / 2
-    moved = np.empty(len(places))
-    moved[order] = np.clip(fitted, gap / 2, max(gap / 2, 1 - gap / 2 - offsets[-1])) + offsets
-    return moved
 
 
 def label_ends(axes: Axes, labels: Sequence[EndLabel], gap: float) -> None:

@@ -16,14 +16,13 @@ from proofbook.agents.headroom.axes import (
     checkpoint_axis,
     date_axis,
     label_ends,
-    spread,
     times,
     token_axis,
 )
 from proofbook.agents.headroom.series import signed
 from proofbook.base import theme
 from proofbook.base.phrases import counted
-from proofbook.base.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY
+from proofbook.base.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, spread
 
 if TYPE_CHECKING:
     from proofbook.agents.headroom.result import Headroom

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import IdentityTransform, blended_transform_factory
 
 from proofbook.base import theme
 from proofbook.base.phrases import counted
@@ -213,16 +213,8 @@ def _positions(axes: Axes, bins: pd.DataFrame) -> None:
 
 def _label_row(row: Sequence[Axes], text: str) -> None:
     """One label, centred under a row of panels."""
-    row[0].set_xlabel(" \n ", linespacing=0.9)  # Keeps the room for it, and a gap below.
-    first, last = row[0], row[-1]
-    first.annotate(
-        text,
-        (0.5, 1),
-        xycoords=(lambda _: Bbox.union([first.bbox, last.bbox]), first.xaxis.label),
-        ha="center",
-        va="top",
-        annotation_clip=False,
-    ).set_in_layout(False)
+    across = blended_transform_factory(row[0].figure.transFigure, IdentityTransform())
+    row[0].set_xlabel(text, x=0.55, transform=across)
 
 
 def _signed(value: float) -> str:

@@ -2,7 +2,6 @@
 
 import base64
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,8 @@ from proofbook.study.report import blocks, prose
 
 MAX_TABLE_BYTES = 10_000_000
 MAX_ALL_TABLES_BYTES = 30_000_000
+
+_SENTENCE_END = re.compile(r"(?<=\.) ")
 
 
 def add_report(run: Run, ran: Notebook, redact: Redactor) -> Run:
@@ -34,10 +35,15 @@ def _page(run: Run, ran: Notebook) -> str:
     opening = cells[0] if cells and cells[0]["cell_type"] == "markdown" else None
     images = prose.Images(ran.path.parent, opening.get("attachments", {}) if opening else {})
     body = list(
-        blocks.of_cells(cells[1:] if opening else cells, ran.path.parent, is_study="outputs" not in results)
+        blocks.of_cells(
+            cells[1:] if opening else cells, ran.path.parent, ran.language, is_study="outputs" not in results
+        )
     )
     lead = next((block for block in body if block["kind"] == "lead"), None)
     body = [block for block in body if block is not lead]
+    for block in (each for each in [lead, *body] if each and each["kind"] in ("lead", "figure")):
+        block["narrow"] = _narrow(run, block["name"])
+        block["caption"] = _less(block["alt"], results["headline"])
     deciding = {
         name: check
         for name, check in results["checks"].items()
@@ -53,15 +59,18 @@ def _page(run: Run, ran: Notebook) -> str:
         lead["alt"] if lead else "",
     ]
     terms = {
-        "answer": _first_uses(unexplained, first_screen),
-        "checks": _first_uses(
+        "answer": summary.take_terms(unexplained, first_screen),
+        "scope": summary.take_terms(
+            unexplained, [f"{name} {value}" for name, value in results["scope"].items()]
+        ),
+        "checks": summary.take_terms(
             unexplained,
             [introduction, *(f"{name} {each['detail']}" for name, each in results["checks"].items())],
         ),
-        "metrics": _first_uses(unexplained, [row[0] for row in metrics]),
+        "metrics": summary.take_terms(unexplained, [row[0] for row in metrics]),
     }
     for block in body:
-        block["terms"] = _first_uses(unexplained, [block.get("words", "")])
+        block["terms"] = summary.take_terms(unexplained, [block.get("words", "")])
     html = pages.page(
         Path(__file__).with_name("templates") / "report.html",
         title=Markup(prose.inline(title)).striptags(),
@@ -80,15 +89,15 @@ def _page(run: Run, ran: Notebook) -> str:
     return pages.with_own_digest(html)
 
 
-def _first_uses(unexplained: dict[str, str], texts: Iterable[str]) -> dict[str, str]:
-    """Takes out the terms that these texts use."""
-    text = " ".join(texts).replace("_", " ") if unexplained else ""
-    used = [
-        term
-        for term in unexplained
-        if re.search(rf"(?<!\w){re.escape(term.replace('_', ' '))}(e?s)?(?!\w)", text, re.IGNORECASE)
-    ]
-    return {term: unexplained.pop(term) for term in used}
+def _narrow(run: Run, name: str) -> str | None:
+    file = run.folder / "figures" / "narrow" / f"{name}.png"
+    return prose.data_address("image/png", file.read_bytes()) if file.is_file() else None
+
+
+def _less(caption: str, headline: str) -> str:
+    """Without the sentences that the headline has just said."""
+    said = set(_SENTENCE_END.split(headline))
+    return " ".join(each for each in _SENTENCE_END.split(caption) if each not in said)
 
 
 def _downloads(run: Run) -> dict[str, str | None]:

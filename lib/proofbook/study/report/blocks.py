@@ -17,10 +17,11 @@ Block = dict[str, Any]
 
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 _PLACEHOLDER = re.compile(r"<[\w.]+( object)?( at 0x\w+)?>|")
+_TAG = re.compile(r"<[^>]*>?")
 _STYLE = re.compile(r"<style.*?</style>", re.DOTALL)
 
 
-def of_cells(cells: list[dict[str, Any]], folder: Path, is_study: bool) -> Iterator[Block]:
+def of_cells(cells: list[dict[str, Any]], folder: Path, language: str, is_study: bool) -> Iterator[Block]:
     """A study's code is folded away after each section. Any other notebook shows its code where it stands."""
     code: list[str] = []
     for cell in [*cells, {"cell_type": "markdown", "source": ""}]:
@@ -32,12 +33,14 @@ def of_cells(cells: list[dict[str, Any]], folder: Path, is_study: bool) -> Itera
             code = []
             html = prose.markdown(cell["source"], prose.Images(folder, cell.get("attachments", {})))
             yield {"kind": "html", "html": html, "words": cell["source"]}
+        elif cell["cell_type"] == "raw" and cell["source"].strip():
+            yield {"kind": "text", "text": cell["source"]}
         elif cell["cell_type"] == "code":
             source = "" if has_tag(cell, "remove-input") else cell["source"].strip()
             if is_study:
                 code.append(source)
             elif source:
-                yield {"kind": "code", "text": source}
+                yield {"kind": "code", "text": prose.highlighted(source, language)}
             outputs = [] if has_tag(cell, "remove-output") else cell["outputs"]
             # The checks stand together at the top, and are repeated only where a step has nothing else to show.
             others = [each for each in outputs if _role(each) != "check"]
@@ -58,7 +61,7 @@ def _of_output(output: dict[str, Any], folder: Path) -> Block | None:
             "kind": "table",
             "html": Markup(data["text/html"]),
             "name": about["name"],
-            "words": data["text/html"][:3000],
+            "words": _TAG.sub(" ", data["text/html"][:6000].replace("<wbr>", "")),
         }
     if output["output_type"] == "error":
         return {
@@ -67,7 +70,11 @@ def _of_output(output: dict[str, Any], folder: Path) -> Block | None:
         }
     try:
         if chart := charts.still_image(data):
-            return _image("image/png", base64.b64encode(chart).decode(), {"alt": "Chart", "width": charts.shown_width(chart)})
+            return _image(
+                "image/png",
+                base64.b64encode(chart).decode(),
+                {"alt": "Chart", "width": charts.shown_width(chart)},
+            )
     except charts.NotDrawn as why:
         return {"kind": "html", "html": prose.not_drawn(str(why))}
     if kind := next((kind for kind in _IMAGES if kind in data), None):

@@ -3,6 +3,7 @@
 import base64
 import mimetypes
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from html import escape, unescape
@@ -15,6 +16,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 MAX_IMAGE_BYTES = 10_000_000
+MAX_HIGHLIGHTED_CHARACTERS = 20_000
 
 _MATHML = """
     math semantics mrow mi mn mo ms mtext mspace mfrac msqrt mroot mstyle mpadded mphantom menclose msub
@@ -40,7 +42,7 @@ _TAGS = nh3.ALLOWED_TAGS | {
 }
 
 _IMAGE = re.compile(r"<img\b[^>]*>")
-_SVG = re.compile(r"<svg\b(?:(?!</svg>).)*</svg>", re.DOTALL | re.IGNORECASE)
+_SVG_TAG = re.compile(r"<svg\b|(</svg>)")
 _EMBEDDED = re.compile(r"<(iframe|video|audio|object|embed|canvas)\b", re.IGNORECASE)
 _DELIMITED = re.compile(r"\s*(?:\$\$?|\\\[|\\\()(.*?)(?:\$?\$|\\\]|\\\))\s*", re.DOTALL)
 
@@ -85,6 +87,25 @@ def inline(text: str) -> Markup:
     return safe(_parser().renderInline(text), Images())
 
 
+def highlighted(code: str, language: str) -> Markup:
+    from pygments import format as formatted
+
+    found = _highlighter(language.lower()) if len(code) <= MAX_HIGHLIGHTED_CHARACTERS else None
+    return Markup(formatted(found[0].get_tokens(code), found[1]).rstrip("\n") if found else escape(code))
+
+
+@cache
+def _highlighter(language: str) -> tuple[Any, Any] | None:
+    from pygments.formatters.html import HtmlFormatter
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        return get_lexer_by_name(language), HtmlFormatter(nowrap=True)
+    except ClassNotFound:
+        return None
+
+
 def latex(text: str) -> Markup:
     """An output of type text/latex: one formula, or text with formulas in it."""
     whole = _DELIMITED.fullmatch(text)
@@ -95,17 +116,6 @@ def latex(text: str) -> Markup:
 
 def safe(html: str, images: Images) -> Markup:
     """Without scripts, forms or anything that would be fetched. What that costs is named in its place."""
-
-    def svg(match: re.Match[str]) -> str:
-        text = (
-            match[0]
-            if "xmlns=" in match[0]
-            else match[0].replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
-        )
-        is_hidden = re.match(r"<svg[^>]*(width: ?0|display: ?none)", text) or "<use " in text[:200]
-        return (
-            "" if is_hidden else f'<img alt="Drawing" src="{data_address("image/svg+xml", text.encode())}">'
-        )
 
     def image(match: re.Match[str]) -> str:
         source = re.search(r' src="([^"]*)"', match[0])
@@ -121,8 +131,25 @@ def safe(html: str, images: Images) -> Markup:
         not_drawn(f"An embedded {kind}, which cannot be shown offline")
         for kind in sorted(set(_EMBEDDED.findall(html)))
     ]
-    cleaned = _cleaner().clean(_SVG.sub(svg, html) if "</svg>" in html else html)
+    cleaned = _cleaner().clean("".join(_with_drawings_as_images(html)))
     return Markup(_IMAGE.sub(image, cleaned) + "".join(notes))
+
+
+def _with_drawings_as_images(html: str) -> Iterator[str]:
+    """Inside an image, an SVG can run no script."""
+    depth = start = done = 0
+    for tag in _SVG_TAG.finditer(html):
+        if not tag[1]:
+            start, depth = start if depth else tag.start(), depth + 1
+        elif depth and not (depth := depth - 1):
+            yield html[done:start]
+            svg, done = html[start : tag.end()], tag.end()
+            if "xmlns=" not in svg:
+                svg = svg.replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
+            # Icons that refer to each other, as xarray's do, cannot stand as images.
+            if not re.match(r"<svg[^>]*(width: ?0|display: ?none)", svg) and "<use " not in svg[:200]:
+                yield f'<img alt="Drawing" src="{data_address("image/svg+xml", svg.encode())}">'
+    yield html[done:]
 
 
 def _maths(tex: str, options: dict[str, Any]) -> str:
@@ -140,9 +167,15 @@ def _maths(tex: str, options: dict[str, Any]) -> str:
 @cache
 def _parser() -> MarkdownIt:
     from mdit_py_plugins.amsmath import amsmath_plugin
+    from mdit_py_plugins.anchors import anchors_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser = MarkdownIt(
+        "commonmark",
+        {"highlight": lambda code, language, _: str(highlighted(code, language)) if language else ""},
+    )
+    parser.enable(["table", "strikethrough"])
+    parser.use(anchors_plugin, max_level=6, slug_func=lambda title: title.replace(" ", "-"))  # As Jupyter's.
     parser.use(dollarmath_plugin, allow_digits=False, double_inline=True, renderer=_maths)
     return parser.use(amsmath_plugin, renderer=lambda tex: _maths(tex, {"display_mode": True}))
 

@@ -1,0 +1,333 @@
+"""Rearranges a figure for a phone: its panels stacked, and its title, labels and legend wrapped."""
+
+import math
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.container import Container
+from matplotlib.figure import Figure
+from matplotlib.gridspec import GridSpec
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.legend import Legend
+from matplotlib.text import Annotation, Text
+from matplotlib.ticker import FuncFormatter
+from matplotlib.transforms import Bbox, offset_copy
+
+from proofbook.base.theme import spread
+
+# Shown 374 pixels wide, as on a screen of 390, text of this size is 10.2 pixels high.
+WIDTH_INCHES = 4.6
+LEAST_POINTS = 9
+
+_LEAST_PANEL_INCHES = 1.2
+_MOST_PANELS = 24
+_MOST_TEXTS = 600
+_ROW_LABEL_CHARACTERS = 20
+_CHARACTER_WIDTH = 0.56  # of the font's size, on average
+_SLANT = 45
+_MATHS = re.compile(r"(?<!\\)\$")
+_NOTE_INCHES = 1.3
+_NUMBER = re.compile(r"[−+-]?[\d,.]+%?")
+
+
+@contextmanager
+def narrowed(figure: Figure) -> Iterator[bool]:
+    """Yields whether all its text is whole and apart. Afterwards the figure is as it was."""
+    with ExitStack() as undo, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "constrained_layout not applied")
+        try:
+            fits = _is_simple(figure) and _Narrowing(figure, undo).fits()
+        except (
+            Exception
+        ):  # Anyone's artists may be in it, and a second drawing must not cost a run its results.
+            fits = False
+        yield fits
+
+
+def _is_simple(figure: Figure) -> bool:
+    specs = [each.get_subplotspec() for each in _panels(figure)]
+    return (
+        0 < len(specs) <= _MOST_PANELS
+        and not figure.subfigs
+        and len(_texts(figure)) <= _MOST_TEXTS
+        and all(spec and len(spec.colspan) == len(spec.rowspan) == 1 for spec in specs)
+        and len({spec and spec.get_gridspec() for spec in specs}) == 1
+    )
+
+
+def _panels(figure: Figure) -> list[Any]:
+    return [each for each in figure.axes if each.get_label() != "<colorbar>"]
+
+
+class _Narrowing:
+    def __init__(self, figure: Figure, undo: ExitStack) -> None:
+        self._figure, self._undo, self._panels = figure, undo, _panels(figure)
+
+    def fits(self) -> bool:
+        figure = self._figure
+        for axes in figure.axes:
+            self._undo.callback(axes.set_in_layout, axes.get_in_layout())
+            self._undo.callback(axes.set_position, axes.get_position(original=True).frozen())
+        self._undo.callback(figure.set_size_inches, figure.get_size_inches())
+        height = figure.get_figheight() + self._wrap_title() + self._wrap_legends()
+        height += sum(self._wrap_labels(each) + self._wrap_row_labels(each) for each in self._panels)
+        height += self._stack()
+        for text in _texts(figure):
+            if float(text.get_fontsize()) < LEAST_POINTS:
+                self._set(text, fontsize=LEAST_POINTS)
+        self._lay_out(height)
+        if crowded := [each for each in self._panels if _collide(_tick_labels(each.xaxis))]:
+            self._lay_out(height + sum(map(self._slant_ticks, crowded)))
+        for axes in self._panels:
+            self._spread_annotations(axes)
+            self._drop_covered_ticks(axes)
+        figure.get_tightbbox()  # Moves each axis's label to where it will be drawn.
+        shown: list[Text | Legend] = [*_texts(figure), *_legends(figure)]
+        inside = figure.bbox.padded(1)
+        return (
+            all(each.bbox.width >= _LEAST_PANEL_INCHES * figure.dpi for each in self._panels)
+            and all(inside.count_contains(_extent(each).corners()) == 4 for each in shown)
+            and not _collide(shown)
+        )
+
+    def _set(self, artist: Artist, **properties: Any) -> None:
+        self._undo.callback(artist.set, **{name: getattr(artist, f"get_{name}")() for name in properties})
+        artist.set(**properties)
+
+    def _lay_out(self, height: float) -> None:
+        self._figure.set_size_inches(WIDTH_INCHES, height, forward=False)
+        ConstrainedLayoutEngine().execute(self._figure)
+
+    def _stack(self) -> float:
+        """Moves columns beneath each other, in pairs if there are many. Like the rest, returns the inches added."""
+        grid = self._panels[0].get_gridspec()
+        rows, columns = grid.get_geometry()
+        if columns == 1:
+            return 0
+        across = 2 if columns > 2 and rows > 1 else 1
+        bands = math.ceil(columns / across)
+        stacked = GridSpec(
+            rows * bands, across, self._figure, height_ratios=list(grid.get_height_ratios()) * bands
+        )
+        bottom, top = Bbox.union([each.bbox for each in self._panels]).intervaly / self._figure.dpi
+        firsts = {each.get_subplotspec().rowspan.start: each for each in reversed(self._panels)}
+        for axes in self._panels:
+            row, column = axes.get_subplotspec().rowspan.start, axes.get_subplotspec().colspan.start
+            band, place = divmod(column, across)
+            self._set(axes, subplotspec=stacked[band * rows + row, place])
+            if band and not place:
+                self._repeat_labels(firsts[row], axes)
+        return float((bands - 1) * (top - bottom + 0.5))
+
+    def _repeat_labels(self, first: Axes, axes: Axes) -> None:
+        """What the first panel of a row said for the whole row."""
+        if not axes.get_xlabel():
+            label = first.xaxis.label
+            self._set(axes.xaxis.label, text=label.get_text())
+            if label.get_transform().contains_branch_separately(self._figure.transFigure)[0]:
+                self._set(axes.xaxis.label, transform=label.get_transform(), position=label.get_position())
+        if axes.get_shared_y_axes().joined(axes, first):
+            self._set(axes.yaxis.label, text=axes.get_ylabel() or first.get_ylabel())
+            if not _tick_labels(axes.yaxis) and _tick_labels(first.yaxis):
+                self._undo.callback(axes.tick_params, labelleft=False)
+                axes.tick_params(
+                    labelleft=True, labelsize=_tick_labels(first.yaxis)[0].get_fontsize(), axis="y"
+                )
+
+    def _wrap(self, text: Text, inches: float) -> float:
+        size, before = float(text.get_fontsize()), text.get_text().count("\n")
+        width = _CHARACTER_WIDTH * size * (1.1 if text.get_fontweight() == "bold" else 1)
+        characters = int(72 * inches / width)
+        if max(map(len, text.get_text().split("\n"))) <= characters or _MATHS.search(text.get_text()):
+            return 0
+        lines = textwrap.wrap(text.get_text(), characters, break_long_words=False)
+        self._set(text, text="\n".join(lines))
+        return max(len(lines) - 1 - before, 0) * 1.2 * size / 72
+
+    def _wrap_title(self) -> float:
+        for text in self._figure.texts:  # The layout moves it.
+            self._set(text, fontsize=min(float(text.get_fontsize()), 11), position=text.get_position())
+        return sum(self._wrap(text, WIDTH_INCHES - 0.1) for text in self._figure.texts)
+
+    def _wrap_labels(self, axes: Axes) -> float:
+        if axes.get_gridspec().ncols > 1:
+            return 0  # It will be about as wide as it was.
+        room = max(WIDTH_INCHES - axes.bbox.x0 / self._figure.dpi, 2)
+        titles = [each for each in _titles(axes) if each.get_text()]
+        added = sum(self._wrap(each, room) for each in [*titles, axes.xaxis.label])
+        if len(titles) > 1:  # Side by side they would meet, so the first moves up.
+            points = 1.25 * float(titles[1].get_fontsize()) * (titles[1].get_text().count("\n") + 1)
+            self._set(
+                titles[0],
+                transform=offset_copy(titles[0].get_transform(), self._figure, y=points, units="points"),
+            )
+            added += points / 72
+        for note in axes.texts:
+            if _extent(note).x1 > axes.bbox.x1:
+                self._wrap(note, _NOTE_INCHES)
+        return added
+
+    def _wrap_legends(self) -> float:
+        added = 0.0
+        for old in [each for each in self._figure.legends if each.get_visible() and each.get_texts()]:
+            box = old.get_window_extent()
+            if box.width <= (WIDTH_INCHES - 0.1) * self._figure.dpi:
+                continue
+            labels = [each.get_text() for each in old.get_texts()]
+            widths = [each.get_window_extent().width / self._figure.dpi + 0.55 for each in old.get_texts()]
+            columns = max(
+                count
+                for count in range(1, len(labels) + 1)
+                if count == 1 or sum(map(max, np.array_split(widths, count))) < WIDTH_INCHES
+            )
+            # A legend keeps only a part of a handle that has several, such as an error bar.
+            whole = {
+                label: handle
+                for axes in self._panels
+                for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+                if isinstance(handle, Container)
+            }
+            new = self._figure.legend(
+                [whole.get(label, handle) for label, handle in zip(labels, old.legend_handles, strict=True)],
+                labels,
+                loc="outside lower center",
+                ncols=columns,
+                frameon=False,
+                fontsize=old.get_texts()[0].get_fontsize(),
+                columnspacing=1,
+                title=old.get_title().get_text(),
+            )
+            self._undo.callback(new.remove)
+            self._set(old, visible=False, in_layout=False)
+            added += (new.get_window_extent().height - box.height) / self._figure.dpi
+        return added
+
+    def _wrap_row_labels(self, axes: Axes) -> float:
+        """Long names of rows would leave no room for the data."""
+        labels = [each.get_text() for each in _tick_labels(axes.yaxis)]
+        if max(map(len, labels), default=0) <= _ROW_LABEL_CHARACTERS or _MATHS.search("".join(labels)):
+            return 0
+        old = axes.yaxis.get_major_formatter()
+        self._undo.callback(axes.yaxis.set_major_formatter, old)
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda *tick: _in_lines(old(*tick))))
+        lines = max(_in_lines(each).count("\n") + 1 for each in labels)
+        return max(len(labels) * (0.16 * lines + 0.08) - axes.bbox.height / self._figure.dpi, 0)
+
+    def _slant_ticks(self, axes: Axes) -> float:
+        labels = _tick_labels(axes.xaxis)
+        longest = max(each.get_window_extent().width for each in labels) / self._figure.dpi
+        for tick in axes.xaxis.get_major_ticks():
+            for label, side in ((tick.label1, "right"), (tick.label2, "left")):
+                self._set(label, rotation=_SLANT, horizontalalignment=side, rotation_mode="anchor")
+                self._set(label, verticalalignment="top" if side == "right" else "bottom")
+        return 0.7 * longest
+
+    def _spread_annotations(self, axes: Axes) -> None:
+        """Labels that stand in a row or a column, each on a line to its point, move apart along it."""
+        notes = [
+            each
+            for each in axes.texts
+            if isinstance(each, Annotation)
+            and each.arrowprops
+            and each.anncoords == "axes fraction"
+            and each.get_text()
+        ]
+        for along in (0, 1):
+            for level in {each.xyann[1 - along] for each in notes}:
+                line = [each for each in notes if each.xyann[1 - along] == level]
+                if _collide(line):
+                    gap = max(_extent(each).size[along] + 2 for each in line) / axes.bbox.size[along]
+                    for note, place in zip(
+                        line, spread([each.xyann[along] for each in line], gap), strict=True
+                    ):
+                        self._set(note, position=(level, place) if along else (place, level))
+
+    def _drop_covered_ticks(self, axes: Axes) -> None:
+        """One number of a scale gives way to a note that reaches out of the panel."""
+        scale = [each for each in _tick_labels(axes.yaxis) if _NUMBER.fullmatch(each.get_text())]
+        notes = [each for each in axes.texts if each.get_text() and _extent(each).x0 < axes.bbox.x0]
+        covered = [each for each in scale if any(_collide([each, note]) for note in notes)]
+        if len(covered) == 1 and len(scale) > 2:
+            self._set(covered[0], visible=False)
+
+
+def _in_lines(label: str) -> str:
+    """Broken at spaces, and after the slashes of a path."""
+    lines = textwrap.wrap(label.replace("/", "/ "), _ROW_LABEL_CHARACTERS, break_long_words=False)
+    return "\n".join(lines).replace("/ ", "/")
+
+
+def _titles(axes: Axes) -> list[Text]:
+    """Left, centre and right. Matplotlib gives only the centre one a public name."""
+    texts = [each for each in axes.get_children() if isinstance(each, Text) and each not in axes.texts]
+    return sorted(texts, key=lambda each: each.get_position()[0])
+
+
+def _tick_labels(axis: Axis) -> list[Text]:
+    low, high = sorted(axis.get_view_interval())
+    margin = 1e-9 * (high - low)
+    axis.get_majorticklabels()  # Brings the ticks up to date.
+    return [
+        label
+        for tick in axis.get_major_ticks()
+        if low - margin <= tick.get_loc() <= high + margin
+        for label in (tick.label1, tick.label2)
+        if label.get_visible() and label.get_text()
+    ]
+
+
+def _drawn_axes(figure: Figure) -> list[Any]:
+    return [each for outer in figure.axes for each in (outer, *outer.child_axes) if each.get_visible()]
+
+
+def _texts(figure: Figure) -> list[Text]:
+    """All that would be drawn, outside legends."""
+    texts = list(figure.texts)
+    for axes in _drawn_axes(figure):
+        texts += [*axes.texts, *_titles(axes)]
+        for axis in (axes.xaxis, axes.yaxis):
+            if axes.axison and axis.get_visible():
+                texts += [axis.label, *_tick_labels(axis)]
+    return [each for each in texts if each.get_visible() and each.get_text().strip()]
+
+
+def _legends(figure: Figure) -> list[Legend]:
+    legends = [*figure.legends, *(each.get_legend() for each in _drawn_axes(figure))]
+    return [each for each in legends if each and each.get_visible()]
+
+
+def _collide(shown: Sequence[Text | Legend]) -> bool:
+    if len(shown) < 2:
+        return False
+    left, bottom, right, top = np.array([_footprint(each).extents for each in shown]).T
+    reaches = (left[:, None] < right) & (bottom[:, None] < top)
+    return bool(np.triu(reaches & reaches.T, 1).any())
+
+
+def _extent(shown: Text | Legend) -> Bbox:
+    """Without an annotation's arrow."""
+    if isinstance(shown, Annotation):
+        shown.update_positions(shown.figure.canvas.get_renderer())
+    return Text.get_window_extent(shown) if isinstance(shown, Text) else shown.get_window_extent()
+
+
+def _footprint(shown: Text | Legend) -> Bbox:
+    """Words need a gap beside them, and none above. Slanted labels interleave, so only their lines count."""
+    box = _extent(shown)
+    if isinstance(shown, Legend):
+        return box.padded(-2)
+    pixels, angle = float(shown.get_fontsize()) * shown.figure.dpi / 72, shown.get_rotation()
+    if angle % 90:
+        width = pixels * (shown.get_text().count("\n") + 1) / abs(math.sin(math.radians(angle)))
+        left = box.x1 - width if shown.get_horizontalalignment() == "right" else box.x0
+        return Bbox.from_extents(left, box.y0, left + width, box.y1)
+    gap = 0.1 * pixels
+    return box.padded(-gap / 2, gap) if angle else box.padded(gap, -gap)
