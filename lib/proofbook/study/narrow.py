@@ -4,14 +4,13 @@ import math
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.container import Container
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
@@ -22,6 +21,7 @@ from matplotlib.ticker import FuncFormatter
 from matplotlib.transforms import Bbox, offset_copy
 
 from proofbook.base.theme import spread
+from proofbook.study.figure_text import collide, drawn_legends, drawn_texts, extent, tick_labels, titles_of
 
 # Shown 374 pixels wide, as on a screen of 390, text of this size is 10.2 pixels high.
 WIDTH_INCHES = 4.6
@@ -57,7 +57,7 @@ def _is_simple(figure: Figure) -> bool:
     return (
         0 < len(specs) <= _MOST_PANELS
         and not figure.subfigs
-        and len(_texts(figure)) <= _MOST_TEXTS
+        and len(drawn_texts(figure)) <= _MOST_TEXTS
         and all(spec and len(spec.colspan) == len(spec.rowspan) == 1 for spec in specs)
         and len({spec and spec.get_gridspec() for spec in specs}) == 1
     )
@@ -70,32 +70,33 @@ def _panels(figure: Figure) -> list[Any]:
 class _Narrowing:
     def __init__(self, figure: Figure, undo: ExitStack) -> None:
         self._figure, self._undo, self._panels = figure, undo, _panels(figure)
+        self._columns = self._panels[0].get_gridspec().ncols
 
     def fits(self) -> bool:
         figure = self._figure
         for axes in figure.axes:
             self._undo.callback(axes.set_in_layout, axes.get_in_layout())
             self._undo.callback(axes.set_position, axes.get_position(original=True).frozen())
-        self._undo.callback(figure.set_size_inches, figure.get_size_inches())
+        self._undo.callback(figure.set_size_inches, *figure.get_size_inches())
         height = figure.get_figheight() + self._wrap_title() + self._wrap_legends()
         height += sum(self._wrap_labels(each) + self._wrap_row_labels(each) for each in self._panels)
         height += self._stack()
-        for text in _texts(figure):
+        for text in figure.findobj(Text):
             if float(text.get_fontsize()) < LEAST_POINTS:
                 self._set(text, fontsize=LEAST_POINTS)
         self._lay_out(height)
-        if crowded := [each for each in self._panels if _collide(_tick_labels(each.xaxis))]:
+        if crowded := [each for each in self._panels if collide(tick_labels(each.xaxis))]:
             self._lay_out(height + sum(map(self._slant_ticks, crowded)))
         for axes in self._panels:
             self._spread_annotations(axes)
             self._drop_covered_ticks(axes)
         figure.get_tightbbox()  # Moves each axis's label to where it will be drawn.
-        shown: list[Text | Legend] = [*_texts(figure), *_legends(figure)]
+        shown: list[Text | Legend] = [*drawn_texts(figure), *drawn_legends(figure)]
         inside = figure.bbox.padded(1)
         return (
             all(each.bbox.width >= _LEAST_PANEL_INCHES * figure.dpi for each in self._panels)
-            and all(inside.count_contains(_extent(each).corners()) == 4 for each in shown)
-            and not _collide(shown)
+            and all(inside.count_contains(extent(each).corners()) == 4 for each in shown)
+            and not collide(shown)
         )
 
     def _set(self, artist: Artist, **properties: Any) -> None:
@@ -136,10 +137,10 @@ class _Narrowing:
                 self._set(axes.xaxis.label, transform=label.get_transform(), position=label.get_position())
         if axes.get_shared_y_axes().joined(axes, first):
             self._set(axes.yaxis.label, text=axes.get_ylabel() or first.get_ylabel())
-            if not _tick_labels(axes.yaxis) and _tick_labels(first.yaxis):
+            if not tick_labels(axes.yaxis) and tick_labels(first.yaxis):
                 self._undo.callback(axes.tick_params, labelleft=False)
                 axes.tick_params(
-                    labelleft=True, labelsize=_tick_labels(first.yaxis)[0].get_fontsize(), axis="y"
+                    labelleft=True, labelsize=tick_labels(first.yaxis)[0].get_fontsize(), axis="y"
                 )
 
     def _wrap(self, text: Text, inches: float) -> float:
@@ -158,10 +159,10 @@ class _Narrowing:
         return sum(self._wrap(text, WIDTH_INCHES - 0.1) for text in self._figure.texts)
 
     def _wrap_labels(self, axes: Axes) -> float:
-        if axes.get_gridspec().ncols > 1:
+        if self._columns > 1:
             return 0  # It will be about as wide as it was.
         room = max(WIDTH_INCHES - axes.bbox.x0 / self._figure.dpi, 2)
-        titles = [each for each in _titles(axes) if each.get_text()]
+        titles = [each for each in titles_of(axes) if each.get_text()]
         added = sum(self._wrap(each, room) for each in [*titles, axes.xaxis.label])
         if len(titles) > 1:  # Side by side they would meet, so the first moves up.
             points = 1.25 * float(titles[1].get_fontsize()) * (titles[1].get_text().count("\n") + 1)
@@ -171,7 +172,7 @@ class _Narrowing:
             )
             added += points / 72
         for note in axes.texts:
-            if _extent(note).x1 > axes.bbox.x1:
+            if extent(note).x1 > axes.bbox.x1:
                 self._wrap(note, _NOTE_INCHES)
         return added
 
@@ -189,14 +190,15 @@ class _Narrowing:
                 if count == 1 or sum(map(max, np.array_split(widths, count))) < WIDTH_INCHES
             )
             # A legend keeps only a part of a handle that has several, such as an error bar.
-            whole = {
+            whole: dict[str, Any] = {
                 label: handle
                 for axes in self._panels
                 for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
                 if isinstance(handle, Container)
             }
+            kept: list[Any] = old.legend_handles
             new = self._figure.legend(
-                [whole.get(label, handle) for label, handle in zip(labels, old.legend_handles, strict=True)],
+                [whole.get(label, handle) for label, handle in zip(labels, kept, strict=True)],
                 labels,
                 loc="outside lower center",
                 ncols=columns,
@@ -212,7 +214,7 @@ class _Narrowing:
 
     def _wrap_row_labels(self, axes: Axes) -> float:
         """Long names of rows would leave no room for the data."""
-        labels = [each.get_text() for each in _tick_labels(axes.yaxis)]
+        labels = [each.get_text() for each in tick_labels(axes.yaxis)]
         if max(map(len, labels), default=0) <= _ROW_LABEL_CHARACTERS or _MATHS.search("".join(labels)):
             return 0
         old = axes.yaxis.get_major_formatter()
@@ -222,7 +224,7 @@ class _Narrowing:
         return max(len(labels) * (0.16 * lines + 0.08) - axes.bbox.height / self._figure.dpi, 0)
 
     def _slant_ticks(self, axes: Axes) -> float:
-        labels = _tick_labels(axes.xaxis)
+        labels = tick_labels(axes.xaxis)
         longest = max(each.get_window_extent().width for each in labels) / self._figure.dpi
         for tick in axes.xaxis.get_major_ticks():
             for label, side in ((tick.label1, "right"), (tick.label2, "left")):
@@ -243,8 +245,8 @@ class _Narrowing:
         for along in (0, 1):
             for level in {each.xyann[1 - along] for each in notes}:
                 line = [each for each in notes if each.xyann[1 - along] == level]
-                if _collide(line):
-                    gap = max(_extent(each).size[along] + 2 for each in line) / axes.bbox.size[along]
+                if collide(line):
+                    gap = max(extent(each).size[along] + 2 for each in line) / axes.bbox.size[along]
                     for note, place in zip(
                         line, spread([each.xyann[along] for each in line], gap), strict=True
                     ):
@@ -252,9 +254,9 @@ class _Narrowing:
 
     def _drop_covered_ticks(self, axes: Axes) -> None:
         """One number of a scale gives way to a note that reaches out of the panel."""
-        scale = [each for each in _tick_labels(axes.yaxis) if _NUMBER.fullmatch(each.get_text())]
-        notes = [each for each in axes.texts if each.get_text() and _extent(each).x0 < axes.bbox.x0]
-        covered = [each for each in scale if any(_collide([each, note]) for note in notes)]
+        scale = [each for each in tick_labels(axes.yaxis) if _NUMBER.fullmatch(each.get_text())]
+        notes = [each for each in axes.texts if each.get_text() and extent(each).x0 < axes.bbox.x0]
+        covered = [each for each in scale if any(collide([each, note]) for note in notes)]
         if len(covered) == 1 and len(scale) > 2:
             self._set(covered[0], visible=False)
 
@@ -263,71 +265,3 @@ def _in_lines(label: str) -> str:
     """Broken at spaces, and after the slashes of a path."""
     lines = textwrap.wrap(label.replace("/", "/ "), _ROW_LABEL_CHARACTERS, break_long_words=False)
     return "\n".join(lines).replace("/ ", "/")
-
-
-def _titles(axes: Axes) -> list[Text]:
-    """Left, centre and right. Matplotlib gives only the centre one a public name."""
-    texts = [each for each in axes.get_children() if isinstance(each, Text) and each not in axes.texts]
-    return sorted(texts, key=lambda each: each.get_position()[0])
-
-
-def _tick_labels(axis: Axis) -> list[Text]:
-    low, high = sorted(axis.get_view_interval())
-    margin = 1e-9 * (high - low)
-    axis.get_majorticklabels()  # Brings the ticks up to date.
-    return [
-        label
-        for tick in axis.get_major_ticks()
-        if low - margin <= tick.get_loc() <= high + margin
-        for label in (tick.label1, tick.label2)
-        if label.get_visible() and label.get_text()
-    ]
-
-
-def _drawn_axes(figure: Figure) -> list[Any]:
-    return [each for outer in figure.axes for each in (outer, *outer.child_axes) if each.get_visible()]
-
-
-def _texts(figure: Figure) -> list[Text]:
-    """All that would be drawn, outside legends."""
-    texts = list(figure.texts)
-    for axes in _drawn_axes(figure):
-        texts += [*axes.texts, *_titles(axes)]
-        for axis in (axes.xaxis, axes.yaxis):
-            if axes.axison and axis.get_visible():
-                texts += [axis.label, *_tick_labels(axis)]
-    return [each for each in texts if each.get_visible() and each.get_text().strip()]
-
-
-def _legends(figure: Figure) -> list[Legend]:
-    legends = [*figure.legends, *(each.get_legend() for each in _drawn_axes(figure))]
-    return [each for each in legends if each and each.get_visible()]
-
-
-def _collide(shown: Sequence[Text | Legend]) -> bool:
-    if len(shown) < 2:
-        return False
-    left, bottom, right, top = np.array([_footprint(each).extents for each in shown]).T
-    reaches = (left[:, None] < right) & (bottom[:, None] < top)
-    return bool(np.triu(reaches & reaches.T, 1).any())
-
-
-def _extent(shown: Text | Legend) -> Bbox:
-    """Without an annotation's arrow."""
-    if isinstance(shown, Annotation):
-        shown.update_positions(shown.figure.canvas.get_renderer())
-    return Text.get_window_extent(shown) if isinstance(shown, Text) else shown.get_window_extent()
-
-
-def _footprint(shown: Text | Legend) -> Bbox:
-    """Words need a gap beside them, and none above. Slanted labels interleave, so only their lines count."""
-    box = _extent(shown)
-    if isinstance(shown, Legend):
-        return box.padded(-2)
-    pixels, angle = float(shown.get_fontsize()) * shown.figure.dpi / 72, shown.get_rotation()
-    if angle % 90:
-        width = pixels * (shown.get_text().count("\n") + 1) / abs(math.sin(math.radians(angle)))
-        left = box.x1 - width if shown.get_horizontalalignment() == "right" else box.x0
-        return Bbox.from_extents(left, box.y0, left + width, box.y1)
-    gap = 0.1 * pixels
-    return box.padded(-gap / 2, gap) if angle else box.padded(gap, -gap)

@@ -78,14 +78,15 @@ def metric_rows(metrics: dict[str, dict[str, Any]]) -> list[list[str]]:
         [each.get("label", name.replace("_", " ")), *worded(each), shown(each.get("n"))]
         for name, each in metrics.items()
     ]
-    header = ["metric", "value", "95% interval", "by chance", "out of"]
+    header = ["metric", "value", "95% interval", "by chance", "n"]
     filled = [index for index in range(len(header)) if any(row[index] for row in rows)]
     return [[row[index] for index in filled] for row in [header, *rows]] if rows else []
 
 
 def worded(metric: dict[str, Any]) -> list[str]:
     """Its value, interval and chance level, with no more digits than the interval can support."""
-    value, low, high, chance = map(metric.get, ("value", "low", "high", "chance"))
+    given: list[Any] = [metric.get(key) for key in ("value", "low", "high", "chance")]
+    value, low, high, chance = given
     if not isinstance(value, int | float):
         return [shown(value) or "n/a", "", ""]
     has_interval = low is not None and high is not None
@@ -115,7 +116,7 @@ def take_terms(unexplained: dict[str, str], texts: Iterable[str]) -> dict[str, s
     used = [
         term
         for term in unexplained
-        if re.search(rf"(?<!\w){re.escape(term.replace('_', ' '))}(e?s)?(?!\w)", text, re.IGNORECASE)
+        if re.search(rf"(?<!\w){re.escape(term.replace('_', ' '))}(e?s|e?d)?(?!\w)", text, re.IGNORECASE)
     ]
     return {term: unexplained.pop(term) for term in used}
 
@@ -125,9 +126,8 @@ def _markdown_report(results: dict[str, Any], table: Sequence[Sequence[str]]) ->
         f"{name.replace('_', ' ')}: {shown(value) or 'none'}" for name, value in results["scope"].items()
     )
     checks = [
-        f"- **{check['status']}** {markdown_text(name.replace('_', ' '))}: {markdown_text(check['detail'])}".removesuffix(
-            ": "
-        )
+        f"- **{check['status']}** "
+        + markdown_text(f"{name.replace('_', ' ')}: {check['detail']}").removesuffix(":")
         for name, check in results["checks"].items()
     ]
     kept = [row[:MAX_COMPACT_COLUMNS] for row in table[: MAX_COMPACT_ROWS + 1]]

@@ -102,7 +102,7 @@ def _grid(frame: pd.DataFrame) -> str:
         for name, *cells in zip(header, *rows, strict=True)
     )
     shape = "very wide" if width > _CHARACTERS_ON_PAPER else "wide" if width > _CHARACTERS_ON_A_PHONE else ""
-    labels = ";".join(f"--c{at}:'{_NOT_IN_A_LABEL.sub(' ', name)}'" for at, name in enumerate(header, 1))
+    labels = ";".join(f"--c{at}:'{_NOT_IN_A_LABEL.sub(' ', name)}:'" for at, name in enumerate(header, 1))
     return (
         f'<div class="scroll {shape}" tabindex="0" style="{height}overflow:auto">'
         f'<table style="{labels if shape else ""}"><thead>{head}</thead><tbody>{body}</tbody></table></div>'

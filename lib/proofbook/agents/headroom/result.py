@@ -138,7 +138,7 @@ class Headroom(Result):
     @property
     def terms(self) -> dict[str, str]:
         """The study's own words that this result uses, with their meanings."""
-        return wording.terms(self.series, has_turns=bool(len(self.turns)))
+        return wording.terms(self.series, has_turns=bool(len(self.turns)), has_claim=bool(len(self.claim)))
 
     def for_reading(self) -> pd.DataFrame:
         """`series` without the columns that only place or mark a point."""

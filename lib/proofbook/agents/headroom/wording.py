@@ -103,12 +103,14 @@ def estimate_share(estimates: pd.DataFrame) -> str:
     )
 
 
-def terms(series: pd.DataFrame, has_turns: bool) -> dict[str, str]:
+def terms(series: pd.DataFrame, has_turns: bool, has_claim: bool) -> dict[str, str]:
     meanings = {
         "headroom": "The tokens of an agent's context window that are still free for work.",
         "reversal": "A step against the expected direction or, if none was given, against the overall one.",
         "runway": "How long the headroom would last at its mean fall so far.",
     }
+    if has_claim:
+        meanings["claim"] = "The points that someone quoted as the trend. They are held to the whole series."
     if "checkpoint" in series and not has_turns:
         meanings["checkpoint"] = "A numbered stage of a team's work, such as S153."
     if "lost_bytes" in series:

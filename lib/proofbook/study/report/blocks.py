@@ -18,6 +18,7 @@ Block = dict[str, Any]
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 _PLACEHOLDER = re.compile(r"<[\w.]+( object)?( at 0x\w+)?>|")
 _TAG = re.compile(r"<[^>]*>?")
+_CHECK = re.compile(r"(.*?): (pass|open|fail|n/a)\. (.*)", re.DOTALL)
 _STYLE = re.compile(r"<style.*?</style>", re.DOTALL)
 
 
@@ -41,6 +42,11 @@ def of_cells(cells: list[dict[str, Any]], folder: Path, language: str, is_study:
                 code.append(source)
             elif source:
                 yield {"kind": "code", "text": prose.highlighted(source, language)}
+            if source and has_tag(cell, "skip-execution"):
+                yield {
+                    "kind": "html",
+                    "html": Markup('<p class="note">This cell is tagged to be skipped, and did not run.</p>'),
+                }
             outputs = [] if has_tag(cell, "remove-output") else cell["outputs"]
             # The checks stand together at the top, and are repeated only where a step has nothing else to show.
             others = [each for each in outputs if _role(each) != "check"]
@@ -56,6 +62,8 @@ def _of_output(output: dict[str, Any], folder: Path) -> Block | None:
     data, about, role = output.get("data", {}), output.get("metadata", {}), _role(output)
     if role == "saved":
         return None
+    if role == "check" and (said := _CHECK.fullmatch(data["text/plain"])):
+        return {"kind": "check", "name": said[1], "status": said[2], "detail": said[3]}
     if role == "table":
         return {
             "kind": "table",

@@ -44,6 +44,11 @@ _TAGS = nh3.ALLOWED_TAGS | {
 _IMAGE = re.compile(r"<img\b[^>]*>")
 _SVG_TAG = re.compile(r"<svg\b|(</svg>)")
 _EMBEDDED = re.compile(r"<(iframe|video|audio|object|embed|canvas)\b", re.IGNORECASE)
+_TAG_OR_FORMULA = re.compile(
+    r"<(pre|code|style|script)\b.*?(</\1>|\Z)|<[^<>]*>|\\\$"
+    r"|\$\$(?P<block>[^$<]+)\$\$|\$(?P<inline>[^$<\n]+)\$(?!\d)",
+    re.DOTALL,
+)
 _DELIMITED = re.compile(r"\s*(?:\$\$?|\\\[|\\\()(.*?)(?:\$?\$|\\\]|\\\))\s*", re.DOTALL)
 
 
@@ -123,16 +128,16 @@ def safe(html: str, images: Images) -> Markup:
             return match[0].replace(source[0], f' src="{escape(address)}"')
         where = unescape(source[1]) if source else ""
         why = (
-            "on the web, and this page fetches nothing" if "//" in where else "not found beside the notebook"
+            "on the web, and this page fetches nothing"
+            if "//" in where
+            else f"not found beside the notebook, or over {MAX_IMAGE_BYTES // 10**6} MB"
         )
         return not_drawn(f"Image {where[:200]}: {why}")
 
-    notes = [
-        not_drawn(f"An embedded {kind}, which cannot be shown offline")
-        for kind in sorted(set(_EMBEDDED.findall(html)))
-    ]
-    cleaned = _cleaner().clean("".join(_with_drawings_as_images(html)))
-    return Markup(_IMAGE.sub(image, cleaned) + "".join(notes))
+    html = _EMBEDDED.sub(
+        lambda tag: not_drawn(f"An embedded {tag[1]}, which cannot be shown offline") + Markup(tag[0]), html
+    )
+    return Markup(_IMAGE.sub(image, _cleaner().clean("".join(_with_drawings_as_images(html)))))
 
 
 def _with_drawings_as_images(html: str) -> Iterator[str]:
@@ -158,10 +163,22 @@ def _maths(tex: str, options: dict[str, Any]) -> str:
     # These only number or lay out the lines, and the converter knows them as `align*`.
     plain = re.sub(r"\\(begin|end)\{(align|aligned|eqnarray|gather|split)\*?\}", r"\\\1{align*}", tex)
     plain = re.sub(r"\\(begin|end)\{equation\*?\}|\\label\{[^}]*\}|\\nonumber", "", plain)
+    plain = re.sub(r"\\text\{([^{}$]*)\$([^{}$]*)\$([^{}$]*)\}", r"\\text{\1} \2 \\text{\3}", plain)
+    is_block = options.get("display_mode") or re.match(r"\s*\\begin\{(equation|align|eqnarray)", tex)
     try:
-        return str(convert(plain, display="block" if options.get("display_mode") else "inline"))
+        return str(convert(plain, display="block" if is_block else "inline"))
     except Exception:  # It has an error type for each way in which TeX can be wrong, with no common base.
         return f"<code>{escape(tex)}</code>"
+
+
+def _maths_in_html(html: str) -> str:
+    """Jupyter typesets formulas inside a block of HTML too, such as a table."""
+
+    def typeset(found: re.Match[str]) -> str:
+        tex = found["block"] or found["inline"]
+        return _maths(unescape(tex), {"display_mode": found["block"]}) if tex else found[0]
+
+    return _TAG_OR_FORMULA.sub(typeset, html) if "$" in html else html
 
 
 @cache
@@ -174,6 +191,7 @@ def _parser() -> MarkdownIt:
         "commonmark",
         {"highlight": lambda code, language, _: str(highlighted(code, language)) if language else ""},
     )
+    parser.add_render_rule("html_block", lambda _, tokens, at, *__: _maths_in_html(tokens[at].content))
     parser.enable(["table", "strikethrough"])
     parser.use(anchors_plugin, max_level=6, slug_func=lambda title: title.replace(" ", "-"))  # As Jupyter's.
     parser.use(dollarmath_plugin, allow_digits=False, double_inline=True, renderer=_maths)
