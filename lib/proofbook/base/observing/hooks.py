@@ -19,6 +19,8 @@ active: list[Seen] = []
 _IMPORTER = "<frozen importlib._bootstrap"
 # These start workers by a call that raises no audit event, and are imported only to do so.
 _WORKER_STARTERS = ("multiprocessing.popen_", "joblib.externals.loky.backend.popen_")
+_ASK_THE_SYSTEM = ("platform", "uuid", "ctypes.util")
+_DECLARED_ELSEWHERE = ("proofbook.base.git", "matplotlib.font_manager")
 
 
 class _Thread(threading.local):
@@ -283,8 +285,12 @@ def _started(frame: FrameType | None, program: Any, arguments: Any = None, *_: A
 
 
 def _note_unseen(frame: FrameType | None, what: str) -> None:
-    # A study that calls git declares the commit or the files that it reads.
-    if not sources.first_outside_python(frame).startswith(os.path.join(sources.PROOFBOOK, "base", "git")):
+    """Not where Python asks the system about itself, nor for git, whose commit or files a study declares."""
+    while frame and sources.is_standard(frame.f_code.co_filename):
+        if frame.f_code.co_name.endswith("socketpair") or frame.f_globals.get("__name__") in _ASK_THE_SYSTEM:
+            return
+        frame = frame.f_back
+    if not frame or frame.f_globals.get("__name__") not in _DECLARED_ELSEWHERE:
         for seen in active:
             seen.unseen.add(what)
 
