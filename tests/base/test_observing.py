@@ -70,6 +70,8 @@ def test_a_module_is_recorded_as_it_was_loaded_whatever_bytecode_lies_there(monk
         ("pattern = 'data/*.csv'", ["data/c.csv"]),
         ("table = 'data'", ["data/a.parquet"]),
         ("import os; path = os.path.join('data', 'c.csv')", ["data/a.parquet", "data/c.csv"]),
+        ("top = 'data'; path = f'{top}/c.csv'", ["data/a.parquet", "data/c.csv"]),
+        ("top = 'data'; query = f\"from '{top}/c.csv' limit 1\"", ["data/a.parquet", "data/c.csv"]),
         ("note = 'see b.db for more'; here = '.'", []),
         ("import os; os.utime('b.db', (1, 1))", []),
     ],
@@ -96,6 +98,24 @@ def test_folders_variables_programs_and_connections_are_seen(monkeypatch):
     assert (names(seen.listed), names(seen.read)) == (["data"], ["old.db"])
     assert seen.environment == outer.environment == {"ASKED": "1", "ABSENT": None}
     assert seen.unseen == {"the program true", "a network connection"}
+
+
+def test_rows_in_a_write_ahead_log_are_part_of_a_database():
+    application = sqlite3.connect("app.db")
+    application.executescript("pragma journal_mode=wal; create table t (x)")
+    with observing() as seen:
+        sqlite3.connect("app.db").close()
+    assert not any(each.has_changed for each in seen.read.values())
+    application.executescript("insert into t values (1)")
+    assert names(path for path, each in seen.read.items() if each.has_changed) == ["app.db-wal"]
+
+
+def test_a_deleted_working_directory_raises_nothing_into_the_observed_code(tmp_path):
+    with observing():
+        with tempfile.TemporaryDirectory() as gone:
+            os.chdir(gone)
+        exec(compile("name = 'a.csv'", str(tmp_path / "cell.py"), "exec"))
+        assert (tmp_path / "made").write_bytes(b"a") == 1
 
 
 def test_a_large_file_is_hashed_once_while_it_is_unchanged(monkeypatch):

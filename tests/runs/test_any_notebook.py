@@ -1,5 +1,6 @@
 """Notebooks that were written for papermill, or for no tool at all."""
 
+import gzip
 import json
 import os
 import signal
@@ -119,11 +120,16 @@ def test_each_run_keeps_its_own_files_and_what_a_notebook_left_open_is_flushed()
     steps = "import atexit, proofbook as pb\nstudy = pb.Study('n', globals())"
     steps += "\nstudy.file('models/m.txt').write_text(str(n))"
     left = "log = open('log.txt', 'w'); log.write('kept'); atexit.register(lambda: open('exited', 'w'))"
+    left += "\nimport gzip; packed = gzip.open(study.file('a.gz'), 'wt'); packed.write('whole')"
+    left += "\nfrom concurrent.futures import ProcessPoolExecutor; pool = ProcessPoolExecutor(1); pool.submit(abs, 1)"
+    left += "\nimport threading; threading.Timer(0.3, lambda: open('late', 'w')).start()"
     write_notebook("n.ipynb", steps, left, "study.finish('done')", parameters="n = 1")
     runs = [pb.run("n.ipynb", {"n": n}) for n in (1, 2)]
     assert [(run.folder / "files/models/m.txt").read_bytes() for run in runs] == [b"1", b"2"]
     assert "files/models/m.txt" in runs[0].stamp.outputs
-    assert Path("log.txt").read_bytes() == b"kept" and Path("exited").exists()
+    assert Path("log.txt").read_bytes() == b"kept" and Path("exited").exists() and Path("late").exists()
+    assert gzip.decompress((runs[0].folder / "files/a.gz").read_bytes()) == b"whole"
+    assert verify_run(runs[0].folder)[0] == 0
     with pytest.raises(pb.InputError, match="inside the run folder"):
         pb.Study("n", {}).file("../x")
 
@@ -135,7 +141,8 @@ def clean_up(*_):
     os._exit(2)
 signal.signal(signal.SIGTERM, clean_up)
 child = subprocess.Popen(["sleep", "100"], start_new_session=True)
-print("epoch 1", flush=True)
+os.environ["LATE_TOKEN"] = "set-" + "in-the-kernel"
+print("epoch 1", os.environ["LATE_TOKEN"], flush=True)
 open("child", "w").write(str(child.pid))
 time.sleep(100)
 """
@@ -149,7 +156,7 @@ def test_on_sigterm_the_kernel_cleans_up_and_the_notebook_so_far_is_kept():
     process.send_signal(signal.SIGTERM)
     assert process.wait(60) == 1 and Path("cleaned").exists() and has_ended(child)
     (kept,) = Path("outputs/n").iterdir()
-    assert json.loads(kept.read_bytes())["cells"][1]["outputs"][0]["text"] == "epoch 1\n"
+    assert json.loads(kept.read_bytes())["cells"][1]["outputs"][0]["text"] == "epoch 1 [masked]\n"
 
 
 def test_a_flood_is_cut_to_its_head_and_tail():

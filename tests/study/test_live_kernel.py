@@ -174,6 +174,29 @@ class TestOneKernel:
         write_files(".", {"tried.py": "BONUS = 22"})
         assert "tried.py" not in [each.name for each in lab.stamped().stamp.inputs]
 
+    def test_what_a_helper_has_kept_from_an_earlier_pass(self, lab):
+        keeps = "import functools, os\nRATE = os.getenv('RATE')\nload = functools.cache(lambda name: open(name).read())"
+        write_files(".", {"keeps.py": keeps, "a.txt": "1", "b.txt": "2"})
+        lab.save(imports="import keeps", work="total = int(keeps.load('a.txt'))")
+        for run in (lab.stamped(), lab.stamped()):
+            assert (run.stamp.environment, run.stamp.inputs[-1].name) == (["RATE"], "a.txt")
+        write_files(".", {"a.txt": "7"})
+        assert "a.txt changed on disk after it was loaded. Restart" in lab.draft()
+        lab.save(work="total = int(keeps.load('b.txt'))")
+        assert [each.name for each in lab.stamped().stamp.inputs] == ["mine.ipynb", "keeps.py", "b.txt"]
+
+    def test_a_module_that_the_notebook_writes_and_then_rewrites(self, lab):
+        lab.save(imports="%%writefile written.py\nK = 1", work="import written\ntotal = written.K")
+        assert lab.stamped().stamp.id == lab.stamped().stamp.id
+        lab.save(imports="%%writefile written.py\nK = 2")
+        assert "written.py changed on disk" in lab.draft()
+
+    def test_a_scratch_cell_that_rebinds_a_name_from_above_the_parameters(self, lab):
+        lab.save(imports="K = 2", work="total = n * K")
+        lab.stamped()
+        lab.run("scratch", scratch="K = 50")
+        assert "K was set again" in lab.draft(*list(CELLS)[1:])
+
     def test_a_renamed_notebook(self, lab):
         Path("mine.ipynb").rename("other.ipynb")
         assert "no saved notebook is named mine.ipynb. Save the notebook, restart" in lab.draft()

@@ -61,3 +61,7 @@ def test_a_secret_is_masked_however_it_is_quoted(secret):
 @pytest.mark.parametrize("text", ["/api/v1/users", "/home", "a/b/c", "https://example.org/tmp/x", "/"])
 def test_text_that_only_looks_like_a_path_is_left_whole(text, tmp_path):
     assert Redactor(tmp_path, {"endpoint": text})(f"GET {text} now") == f"GET {text} now"
+
+
+def test_a_path_that_was_cut_short_is_removed_too(tmp_path):
+    assert Redactor(tmp_path)(f"0  {str(tmp_path)[:-3]}... and /api/v1/us...") == "0  ... and /api/v1/us..."

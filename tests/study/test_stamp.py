@@ -41,7 +41,7 @@ import helper
 subprocess.run(["true"])
 open("made.txt", "w").write("out")
 rows = sqlite3.connect("data.db").execute("select * from t").fetchall()
-found = [pandas.read_csv(data).x[0], os.getenv("MODE"), helper.K, R, rows, len(glob.glob("parts/*"))]
+found = [pandas.read_csv(data).x[0], os.getenv("PATH_MODE"), helper.K, R, rows, len(glob.glob("parts/*"))]
 print(found)
 """
 
@@ -51,7 +51,7 @@ def test_all_that_a_run_used_is_stamped_and_each_change_makes_it_stale(write, mo
     files = {"d.csv": "x\n1\n", "helper.py": "K = 1", "script.py": "R = 1", "parts/a": ""}
     write_files(".", files)
     sqlite3.connect("data.db").executescript("create table t (x)")
-    monkeypatch.setenv("MODE", "first")
+    monkeypatch.setenv("PATH_MODE", "first")
     write("mine.ipynb", READS, parameters="data = 'd.csv'\nn = 1")
     first = pb.run("mine.ipynb")
     assert [(each.role, each.name) for each in first.stamp.inputs[1:]] == [
@@ -61,16 +61,16 @@ def test_all_that_a_run_used_is_stamped_and_each_change_makes_it_stale(write, mo
         ("read", "data.db"),
         ("listed", "parts"),
     ]
-    assert (first.stamp.environment, first.stamp.unseen) == (["MODE"], ["the program true"])
+    assert (first.stamp.environment, first.stamp.unseen) == (["PATH_MODE"], ["the program true"])
     assert {"pandas", "python-dateutil"} <= first.stamp.versions.keys()
     assert said(first)[0] == 0 and "could not see inside the program true" in said(first)[1]
 
     write_files(".", {"d.csv": "x\n2\n", "helper.py": "K = 2", "script.py": "R = 2", "parts/b": ""})
     sqlite3.connect("data.db").executescript("insert into t values (1)")
-    monkeypatch.setenv("MODE", "second")
+    monkeypatch.setenv("PATH_MODE", "second")
     code, text = said(first)
     assert code == 3 and all(
-        name in text for name in ("d.csv", "helper.py", "script.py", "parts/b", "data.db", "MODE")
+        name in text for name in ("d.csv", "helper.py", "script.py", "parts/b", "data.db", "PATH_MODE")
     )
     assert pb.run("mine.ipynb").folder != first.folder and first.report.exists()
 
@@ -82,6 +82,31 @@ def test_a_module_edited_while_the_run_goes_on_is_stamped_as_it_ran():
     )
     assert (run.headline, run.stamp.inputs[1].digest) == ("1", hashlib.sha256(b"K = 1").hexdigest())
     assert said(run)[0] == 3
+
+
+def test_a_file_that_was_looked_for_and_has_since_appeared():
+    run = pb.run(write_notebook("n.ipynb", "import os; os.path.exists('override.txt')"))
+    assert said(run)[0] == 0
+    write_files(".", {"override.txt": ""})
+    assert said(run) == (3, "stale: override.txt (read) changed since the run")
+
+
+def test_runs_are_no_part_of_a_folder_that_was_listed():
+    write_notebook("n.ipynb", "import pathlib; list(pathlib.Path().rglob('*.csv'))")
+    first, second = (pb.run("n.ipynb", out=f"runs/{name}") for name in "ab")
+    assert first.stamp.id == second.stamp.id and said(first)[0] == 0
+
+
+def test_results_that_are_only_logged_do_not_share_an_id():
+    write_notebook("n.ipynb", "import logging, random; logging.warning(random.random())")
+    assert pb.run("n.ipynb").folder != pb.run("n.ipynb").folder
+
+
+def test_values_that_json_would_change_are_repeated_as_they_were():
+    write_notebook("n.ipynb", "print(limit, weights, flag)", parameters="limit = 1.0\nweights = {}\nflag = 1")
+    run = pb.run("n.ipynb", {"limit": float("inf"), "weights": {0: 1}, "flag": True})
+    assert run.results["outputs"][0]["text"] == "inf {0: 1} True"
+    assert said(run, rerun=True)[0] == 0 and repeated(run).results == run.results
 
 
 def test_many_files_are_stamped_together_and_a_changed_one_is_named():
@@ -276,7 +301,10 @@ def test_papermill_writes_the_folder_and_report_completes_it(cli):
     steps = "import os; os.environ['LATE_TOKEN'] = 'late-' + 'secret'; print(os.environ['LATE_TOKEN'])"
     steps += "\ntotal = count * int(open('d.txt').read())"
     write_study(
-        "mine.ipynb", steps, parameters="count: int = 1\nprint(count)\nother = 2", headline="str(total)"
+        "mine.ipynb",
+        steps,
+        parameters="# Parameters\ncount: int = 1\nprint(count)\nother = 2",
+        headline="str(total)",
     )
     assert "did you mean 'count'" in papermill("cuont").stderr
     assert "a cell failed" in cli("report", "out.ipynb").stderr

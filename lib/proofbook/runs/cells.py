@@ -3,7 +3,9 @@
 import math
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from time import monotonic
 from typing import Any
 
 from proofbook.base.errors import InputError
@@ -12,7 +14,8 @@ from proofbook.runs.kernel import Choice, Died, Halted, Kernel
 from proofbook.study.notebook import INJECTED_HEADING, Notebook, has_tag
 from proofbook.study.outputs import CellOutputs, Collector
 
-_CONCLUDE = "__import__('proofbook.runs.in_kernel').runs.in_kernel.conclude()"
+_CALL = "__import__('proofbook.runs.in_kernel').runs.in_kernel.{}()"
+_EXIT_SECONDS = 5  # As long as papermill lets a kernel take to shut down.
 
 
 @dataclass(frozen=True)
@@ -96,8 +99,11 @@ def run_cells(
                 failure = _worded(reply, place)
                 break
         if is_ours:
-            reply = kernel.execute(_CONCLUDE, listen, silent=True)
+            reply = kernel.execute(_CALL.format("hand_over"), listen, silent=True)
             failure = failure or (None if reply["status"] == "ok" else _worded(reply, "stamping"))
+            kernel.deadline = monotonic() + _EXIT_SECONDS
+            with suppress(Halted, Died):
+                kernel.execute(_CALL.format("wind_up"), lambda *_: None, silent=True)
     except Died:
         failure = f"the kernel died in {place}" if place else "the kernel did not start"
     except (Halted, KeyboardInterrupt) as cause:

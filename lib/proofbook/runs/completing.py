@@ -96,7 +96,11 @@ def _run_of(ran: Notebook) -> tuple[Run, InputLocations]:
         raise InputError(
             f"{run.folder}: {listed(altered)} is not as the run wrote it; run the notebook again"
         )
-    if digest_of_code(cell["source"] for cell in cells[: last + 1]) != run.stamp.source:
+    # Given parameters are stamped apart from the code, where the kernel could tell that they were given.
+    own = [cell for cell in cells[: last + 1] if not has_tag(cell, "injected-parameters")]
+    if run.stamp.source not in (
+        digest_of_code(cell["source"] for cell in each) for each in (own, cells[: last + 1])
+    ):
         raise InputError(f"{ran.path}: its code is not what made run {run.stamp.id}; run the notebook again")
     return run, seen
 

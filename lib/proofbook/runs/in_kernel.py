@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import tempfile
+import threading
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -57,6 +58,11 @@ class Stream(OutStream):
         return len(string)
 
 
+class _Forgetful(dict[int, list[Any]]):
+    def __missing__(self, _: int) -> list[Any]:
+        return []
+
+
 class App(IPKernelApp):
     def log_connection_info(self) -> None:
         """Its banner about Ctrl-C is for people who start a kernel by hand."""
@@ -88,20 +94,29 @@ def be_kernel(request: dict[str, Any]) -> None:
     app.shell.user_ns.update(exit=sys.exit, quit=sys.exit)
     for handler in (app.close, app.shell.atexit_operations, app.iopub_thread.stop):
         atexit.unregister(handler)
+    app.shell.history_manager.outputs = _Forgetful()  # Or it would keep a copy of all that is printed.
     session.current()
     app.start()
 
 
-def conclude() -> None:
-    """A kernel is killed once it has answered this, since unloading it would take as long as a small run.
-
-    So the notebook's exit handlers run here, and the files that it left open are flushed.
-    """
+def hand_over() -> None:
     current = session.current()
     assert current
     ways.hand_over(current)
+
+
+def wind_up() -> None:
+    """What Python does at exit, but for unloading its modules, which would take as long as a small run."""
+    for stop_workers in reversed(threading._threading_atexits):  # type: ignore[attr-defined]
+        stop_workers()
+    for thread in threading.enumerate():
+        is_the_kernels = thread is threading.main_thread() or type(thread).__module__.startswith("ipykernel")
+        if not thread.daemon and not is_the_kernels:
+            thread.join()
     atexit._run_exitfuncs()
-    for each in gc.get_objects():
+    App.instance().shell.reset(new_session=False)
+    gc.collect()
+    for each in gc.get_objects():  # Those that a module still holds.
         if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
             with suppress(OSError, ValueError):
                 each.flush()

@@ -76,7 +76,9 @@ class Job:
         """The parameters that differ from their defaults, without this machine's paths or any secret."""
         before = defaults(self.notebook.parameters)
         values = {
-            name: each for name, each in self.parameters.items() if name not in before or each != before[name]
+            name: each
+            for name, each in self.parameters.items()
+            if name not in before or repr(each) != repr(before[name])
         }
         return dict(self.redactor()(values)) if values else {}
 

@@ -94,9 +94,8 @@ class Kernel:
         )
         self._session = Session(username="proofbook")
         file, link = write_connection_file(str(scratch / "kernel.json"), key=self._session.key, **sockets)
-        for name in ("profile", "tmp"):
-            (scratch / name).mkdir()
-        private = {"IPYTHONDIR": str(scratch / "profile"), "TMPDIR": str(scratch / "tmp")}
+        (scratch / "profile").mkdir()
+        private = {"IPYTHONDIR": str(scratch / "profile")}
         inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         request: dict[str, Any] = {"cwd": str(cwd), "env": inherited | private | dict(env)}
         if choice.name:

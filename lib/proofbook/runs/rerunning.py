@@ -10,7 +10,7 @@ from proofbook.base.errors import InputError
 from proofbook.runs.jobs import Job
 from proofbook.runs.locating import Found
 from proofbook.study.folder import Run
-from proofbook.study.given import Exact
+from proofbook.study.given import Exact, unpacked, yaml_words
 from proofbook.study.notebook import find_notebook
 from proofbook.study.redaction import each_text
 from proofbook.study.secrets import MASK
@@ -68,11 +68,15 @@ def _given(run: Run, found: Found, places: dict[str, Path]) -> Iterator[tuple[st
                 return str(moved[name]) + text[len(name) :]
         return text
 
-    for name, value in stamp.repeat.items():
+    for name, value in unpacked(stamp.repeat).items():
         if MASK not in str(value):
-            yield name, seen.parameters[name] if seen and is_unmoved else each_text(value, relocated)
+            yield (
+                name,
+                unpacked(seen.parameters)[name] if seen and is_unmoved else each_text(value, relocated),
+            )
         elif name.upper() in os.environ:
-            yield name, os.environ[name.upper()]
+            text = os.environ[name.upper()]
+            yield name, text if isinstance(value, str) else yaml_words(text, f"the variable {name.upper()}")
         else:
             raise InputError(
                 f"the parameter {name} is a secret, and was not kept; set the variable {name.upper()} to it"

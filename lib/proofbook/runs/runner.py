@@ -26,7 +26,7 @@ from proofbook.study.inputs import STAMP
 from proofbook.study.locations import InputLocations, private_digest
 from proofbook.study.notebook import find_notebook
 from proofbook.study.origins import Origins
-from proofbook.study.secrets import said_in
+from proofbook.study.secrets import said_in, secret_values
 
 if TYPE_CHECKING:
     from proofbook.runs.cells import Executed
@@ -150,6 +150,9 @@ def execute(job: Job, stop: threading.Event | None = None) -> Run:
             raise KeyboardInterrupt(failure) if done.was_interrupted else failure
 
         made = folder.load_run(context.built) if is_stamped else _stamp_outputs(done, origins, context.built)
+        # A file of the run's own may have been open until the kernel ended.
+        closed = {name: each for name, each in made.stamp.outputs.items() if not name.startswith("files/")}
+        made = replace(made, stamp=replace(made.stamp, outputs=closed))
         made = add_report(made, done.notebook, redact)
         target = job.exact or job.outputs / made.stamp.study / made.stamp.id
         publishing.publish(context.built, target, job.force)
@@ -190,6 +193,8 @@ def _origins(job: Job, context: RunContext, named: observing.Seen | None) -> tup
     origins = Origins.told(context, job.notebook.name, Path(context.cwd))
     seen = named or observing.Seen()
     origins.observe(seen, seen.files)
+    for name, value in context.variables_set():
+        origins.secrets |= secret_values({}, {name: value}, origins.said)
     origins.unseen.add(f"the kernel {context.kernel}")
     origins.versions = {"proofbook": origins.versions["proofbook"]}
     return origins, False
@@ -200,7 +205,7 @@ def _stamp_outputs(done: "Executed", origins: Origins, built: Path) -> Run:
     document = executed.cleaned(done.notebook.document, origins.redactor(built.parent))
     outputs = executed.outputs_as_results(document)
     results = summary.results(origins, "Every cell ran. The notebook recorded no result.", outputs=outputs)
-    stamp = origins.stamp(executed.outputs_as_results(document, with_removed=True))
+    stamp = origins.stamp(executed.outputs_as_results(document, whole=True))
     summary.write_summaries(built, results, stamp)
     return Run(built, stamp, results)
 

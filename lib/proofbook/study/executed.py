@@ -44,18 +44,23 @@ def cleaned(document: dict[str, Any], redact: Redactor) -> dict[str, Any]:
     return document | {"cells": cells}
 
 
-def outputs_as_results(document: dict[str, Any], with_removed: bool = False) -> list[dict[str, Any]]:
-    """What each cell showed, by its number in the user's notebook. Warnings and timings are no results."""
+def outputs_as_results(document: dict[str, Any], whole: bool = False) -> list[dict[str, Any]]:
+    """What each cell showed, by its number in the user's notebook. Timings are no results.
+
+    Nor, unless `whole`, are warnings and logs, which mostly tell the time.
+    """
     own = [cell for cell in document["cells"] if not has_tag(cell, "injected-parameters")]
-    if not with_removed:  # Results travel in the report, where these were asked not to be.
+    if not whole:  # Results travel in the report, where these were asked not to be.
         own = [{} if has_tag(cell, "remove-cell") or has_tag(cell, "remove-output") else cell for cell in own]
-    texts = ("\n".join(filter(None, map(_as_text, cell.get("outputs", [])))) for cell in own)
+    texts = (
+        "\n".join(filter(None, (_as_text(each, whole) for each in cell.get("outputs", [])))) for cell in own
+    )
     return [{"cell": number, "text": text} for number, text in enumerate(texts, 1) if text]
 
 
-def _as_text(output: dict[str, Any]) -> str:
+def _as_text(output: dict[str, Any], whole: bool) -> str:
     if output["output_type"] == "stream":
-        return _steady(output["text"]) if output["name"] == "stdout" else ""
+        return _steady(output["text"]) if whole or output["name"] == "stdout" else ""
     if output["output_type"] == "error":
         return f"{output['ename']}: {_steady(output['evalue'])}"
     data = output["data"]

@@ -4,7 +4,8 @@ What `1.10` means depends on who asks. An annotated parameter reads the text, an
 the value that papermill would pass. So an unquoted word keeps both until its parameter is known.
 """
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -15,6 +16,8 @@ from proofbook.base.errors import InputError
 from proofbook.base.files import MAX_YAML_BYTES, field_name, parse_yaml, read_text
 
 Pairs = Sequence[tuple[str, str]]
+
+_AS_YAML = "!yaml"
 
 
 class Word(str):
@@ -45,13 +48,35 @@ def as_value(given: Any) -> Any:
 
 
 def _unwrapped(given: Any, as_words: bool) -> Any:
+    given = given.tolist() if hasattr(given, "tolist") else given  # numpy's numbers and arrays
     if isinstance(given, Word):
         return given.value if as_words else str(given)
     if isinstance(given, dict):
         return {_unwrapped(key, as_words): _unwrapped(each, as_words) for key, each in given.items()}
     if isinstance(given, list | tuple):
         return [_unwrapped(each, as_words) for each in given]
-    return str(given) if isinstance(given, Path) else given
+    return given if isinstance(given, int | float | None) else str(given)
+
+
+def packed(values: Mapping[str, Any]) -> dict[str, Any]:
+    """For JSON, which has no infinity and only text for keys. What it would change is kept as YAML."""
+    import yaml
+
+    def is_kept(value: Any) -> bool:
+        return bool(json.loads(json.dumps(value), parse_constant=str) == value)
+
+    return {
+        name: each if is_kept(each) else {_AS_YAML: yaml.safe_dump(each)} for name, each in values.items()
+    }
+
+
+def unpacked(values: Mapping[str, Any]) -> dict[str, Any]:
+    import yaml
+
+    return {
+        name: yaml.safe_load(each[_AS_YAML]) if isinstance(each, dict) and list(each) == [_AS_YAML] else each
+        for name, each in values.items()
+    }
 
 
 def typed_word(text: str) -> Word:

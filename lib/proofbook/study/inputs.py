@@ -61,7 +61,7 @@ class Input:
         kept = [
             name
             for name in sorted(set(names) - LITTER - {"outputs", *self.left_out})
-            if not name.endswith(".ipynb") and not _holds_runs(os.path.join(folder, name))  # noqa: PTH118
+            if not name.endswith(".ipynb") and not holds_runs(os.path.join(folder, name))  # noqa: PTH118
         ]
         return self.with_members(dict.fromkeys(kept, ""))
 
@@ -89,6 +89,10 @@ class Input:
         return replace(self, digest=commit, history=self.history and history_of(path))
 
     def _file_digest(self, path: Path) -> str | None:
+        if (
+            path.name.endswith("-wal") and not path.stat().st_size
+        ):  # SQLite's log is empty or absent by turns.
+            return None
         if self.kind == "notebook":
             from proofbook.study.notebook import read_notebook
 
@@ -102,5 +106,12 @@ def history_of(repository: Path) -> str:
     return digest_file(ends) if ends.is_file() else "whole"
 
 
-def _holds_runs(path: str) -> bool:
-    return os.path.isdir(path) and any(Path(path, name).exists() for name in (STAMP, INDEX_STATE))  # noqa: PTH112
+def holds_runs(path: str, depth: int = 3) -> bool:
+    """Whether it is a run folder, a batch's folder, or a folder of nothing but those."""
+    try:
+        names = set(os.listdir(path)) - LITTER  # noqa: PTH208
+    except OSError:
+        return False
+    if STAMP in names or INDEX_STATE in names:
+        return True
+    return bool(depth and names) and all(holds_runs(f"{path}{os.sep}{name}", depth - 1) for name in names)

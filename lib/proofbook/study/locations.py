@@ -11,6 +11,7 @@ from typing import Any
 
 from proofbook.base.digests import digest_value
 from proofbook.base.places import cache_file
+from proofbook.study.given import unpacked
 from proofbook.study.stamp import Stamp
 
 
@@ -40,8 +41,9 @@ class InputLocations:
 
     def restored(self, given: dict[str, Any]) -> dict[str, Any]:
         """With this machine's paths back in the values that are as the repeat command gives them."""
+        real, public = unpacked(self.parameters), unpacked(self.public)
         return {
-            name: self.parameters[name] if name in self.public and self.public[name] == value else value
+            name: real[name] if name in public and public[name] == value else value
             for name, value in given.items()
         }
 

@@ -123,10 +123,8 @@ def study_name(text: str) -> str:
 
 
 def digest_of_code(sources: Iterable[str]) -> str:
-    """Of cells as a kernel receives them. Given parameters are stamped apart, where they can be masked."""
-    return digest_value(
-        [each.strip() for each in sources if each.strip() and not each.startswith(INJECTED_HEADING)]
-    )
+    """Of cells as a kernel receives them."""
+    return digest_value([each.strip() for each in sources if each.strip()])
 
 
 def read_notebook(path: Path, as_executed: bool = False) -> Notebook:

@@ -1,6 +1,7 @@
 """Gathers what a run is made from, declared or observed, and turns it into a stamp."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -17,7 +18,8 @@ from proofbook.base.sources import as_prefix
 from proofbook.base.uses import Kind
 from proofbook.study import repeating, software
 from proofbook.study.context import RunContext
-from proofbook.study.inputs import Input, Origin, history_of
+from proofbook.study.given import packed
+from proofbook.study.inputs import Input, Origin, history_of, holds_runs
 from proofbook.study.locations import InputLocations, private_digest
 from proofbook.study.notebook import shipped_notebooks, study_name
 from proofbook.study.parameters import Parameter, as_json, declared_in, defaults
@@ -28,18 +30,8 @@ from proofbook.study.stamp import Stamp
 # Past this many, observed files are recorded together by folder.
 _MOST_SINGLE_FILES = 50
 # A kernel sets these for itself, so they say nothing of the shell that later verifies.
-_KERNEL_VARIABLES = (
-    "JPY_",
-    "PROOFBOOK_",
-    "TMPDIR",
-    "IPYTHONDIR",
-    "TERM",
-    "CLICOLOR",
-    "FORCE_COLOR",
-    "PAGER",
-    "MPLBACKEND",
-    "PATH",
-    "PWD",
+_KERNEL_VARIABLES = re.compile(
+    r"(JPY|PROOFBOOK)_\w+|IPYTHONDIR|TERM|CLICOLOR|FORCE_COLOR|PAGER|MPLBACKEND|PATH|PWD"
 )
 
 
@@ -84,11 +76,11 @@ class Origins:
 
     @property
     def changed(self) -> list[str]:
-        values, before = self.parameters, defaults(self.declared)
+        before = defaults(self.declared)
         return [
             name
-            for name in values
-            if name in self.given and (name not in before or values[name] != before[name])
+            for name in self.parameters
+            if name in self.given and (name not in before or repr(self.given[name]) != repr(before[name]))
         ]
 
     def public(self, text: str) -> str:
@@ -145,7 +137,7 @@ class Origins:
         outer = {
             name: each
             for name, each in seen.environment.items()
-            if name not in seen.environment_set and not name.startswith(_KERNEL_VARIABLES)
+            if name not in seen.environment_set and not _KERNEL_VARIABLES.fullmatch(name)
         }
         self.variables = {name: private_digest(each) for name, each in outer.items()}
         self.secret_variables = [name for name, each in outer.items() if each in self.secrets]
@@ -207,34 +199,26 @@ class Origins:
         redact = self.redactor()
         # The defaults of a notebook that ran in JupyterLab may not be the ones that get saved.
         names = list(self.given) if stamp.notebook and stamp.notebook.any_defaults else stamp.changed
-        values = {name: self.parameters[name] for name in names} | as_json(self._pins())
+        values = {name: self.given[name] for name in names} | as_json(self._pins())
         public = redact(values)
         unmasked = each_text(values, redact.masked)
-        own = stamp.notebook and stamp.notebook.origin != "shipped" and stamp.notebook.name
         moved = any(each.origin == "outside" for each in stamp.inputs) or not self.cwd.is_relative_to(
             self.root
         )
         command = repeating.command(
-            own
-            or (
-                study_name(Path(stamp.notebook.name).stem)
-                if stamp.notebook
-                else self.study
-                if self.study in shipped_notebooks()
-                else "NOTEBOOK.ipynb"
-            ),
+            _what_to_run(stamp),
             public,
             self.declared,
             cwd=None if stamp.cwd == "." else stamp.cwd,
             kernel=self.kernel,
             inputs_of=stamp.id if moved else None,
         )
-        stamp = replace(stamp, repeat=public, command=command)
+        stamp = replace(stamp, repeat=packed(public), command=command)
         InputLocations(
             str(self.root),
-            unmasked,
+            packed(unmasked),
             [str(path) for _, _, path in self.inputs],
-            public,
+            packed(public),
             self.variables,
             self.secret_variables,
             str(folder or ""),
@@ -272,6 +256,8 @@ class Origins:
         for folder, name in map(os.path.split, seen.written - seen.read.keys()):
             written.setdefault(folder, []).append(name)
         for folder, names in sorted(seen.listed.items()):
+            if folder != str(self.root) and (folder == str(self.root / "outputs") or holds_runs(folder)):
+                covered += (as_prefix(folder),)
             if folder not in seen.made and not as_prefix(folder).startswith(covered):
                 path = Path(folder)
                 listed = Input(
@@ -297,6 +283,16 @@ class Origins:
             groups.setdefault(tree if len(paths) > _MOST_SINGLE_FILES else path, []).append(path)
         for names in groups.values():
             yield (os.path.commonpath([names[0], names[-1]]) if len(names) > 1 else ""), names
+
+
+def _what_to_run(stamp: Stamp) -> str:
+    if not stamp.notebook:
+        return stamp.study if stamp.study in shipped_notebooks() else "NOTEBOOK.ipynb"
+    return (
+        study_name(Path(stamp.notebook.name).stem)
+        if stamp.notebook.origin == "shipped"
+        else stamp.notebook.name
+    )
 
 
 def _public(record: Input, redact: Redactor) -> Input:

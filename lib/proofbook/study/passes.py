@@ -1,7 +1,6 @@
 """Did a live kernel make one clean pass through its notebook? Only then can a stamp be true."""
 
 import ast
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -12,7 +11,7 @@ from proofbook.base.observing import Reading, Seen
 from proofbook.base.phrases import listed, shortened
 from proofbook.study.notebook import Notebook, has_tag, read_notebook
 from proofbook.study.parameters import parsed, without_defaults
-from proofbook.study.session import Execution, Session, own_modules
+from proofbook.study.session import Execution, Session
 
 Cell = dict[str, Any]
 
@@ -72,54 +71,18 @@ def clean_pass(session: Session, name: str, folder: Path) -> Pass:
     _check_leftovers(
         [each for each in history[:start] if each not in ran.values()], list(ran.values()), session
     )
+    _check_cells_above(history[:start], [ran[index] for index, _ in code[:first]], history[start:])
     executed = [_as_run(cell, ran.get(index)) for index, cell in enumerate(cells)]
     return Pass(
         saved, Notebook(saved.path, saved.document | {"cells": executed}), dict(sorted(ran.items())), first
     )
 
 
-def used_by(session: Session, executions: Sequence[Execution]) -> tuple[Seen, dict[str, Reading]]:
-    """All that these executions were seen to use, and of that the input files."""
-    seen = Seen()
-    for execution in executions:
-        seen.update(execution.seen)
-    session.note_modules()
-    names, loaded, owners = seen.imported, session.loaded, own_modules()
-    # A module that an earlier pass loaded still counts, if this one imports it.
-    while reached := [
-        file for file in loaded.modules.keys() - seen.modules.keys() if owners.get(file) in names
-    ]:
-        for file in reached:
-            seen.modules[file] = loaded.modules[file]
-            seen.read |= loaded.read_by_module.get(file, {}) | {file: loaded.modules[file]}
-            names |= loaded.imports.get(file, set())
-
-    def is_own_work(reading: Reading) -> bool:
-        """Written by a library that no hook sees, or by another program, while a cell ran."""
-        return bool(reading.signature) and any(
-            each.seen.started_ns <= reading.signature[1] <= each.ended_ns
-            for each in executions  # type: ignore[index]
-        )
-
-    files = dict(seen.read)
-    for path, reading in seen.named.items():
-        now = Reading.of(path, hash_now=False)
-        if path not in files and path not in seen.written and now and now.signature and not is_own_work(now):
-            files[path] = reading
-    return seen, {
-        path: each for path, each in files.items() if not (path in seen.written and is_own_work(each))
-    }
-
-
 def check_unchanged(seen: Seen, files: dict[str, Reading]) -> None:
-    changed = [
-        path for path, each in files.items() if path not in seen.written | seen.databases and each.has_changed
-    ]
-    if changed:
-        advice = RUN_ALL if not seen.modules.keys() & changed else RESTART
-        raise Draft(
-            f"{listed([Path(each).name for each in changed], 3)} changed on disk after it was loaded. {advice}"
-        )
+    inputs = {path: each for path, each in files.items() if path not in seen.written | seen.databases}
+    if changed := [path for path, each in (inputs | seen.modules).items() if each.has_changed]:
+        names = listed([Path(each).name for each in changed], 3)
+        raise Draft(f"{names} changed on disk after it was loaded. {RESTART}")
 
 
 def _saved_notebook(name: str, folder: Path) -> Notebook:
@@ -180,6 +143,17 @@ def _check_leftovers(earlier: list[Execution], ran: list[Execution], session: Se
         raise Draft(
             f"{listed(sorted(leftover), 3)} came from a cell that is no longer in the notebook. {RESTART}"
         )
+
+
+def _check_cells_above(before: list[Execution], above: list[Execution], below: list[Execution]) -> None:
+    """The cells above the parameters need not run again, so long as nothing has rebound what they gave."""
+    read = _names([each.source for each in below])[0]
+    for execution in above:
+        since = [each.source for each in before[before.index(execution) :] if each not in above]
+        if rebound := read & _names([execution.source])[1] & _names(since)[1]:
+            raise Draft(
+                f"{listed(sorted(rebound), 3)} was set again after the cells above the parameters ran. {RUN_ALL}"
+            )
 
 
 def _names(sources: Any) -> tuple[set[str], set[str]]:

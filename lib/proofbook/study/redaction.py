@@ -18,6 +18,8 @@ from proofbook.study.secrets import MASK
 # A shorter secret is masked only as a whole word. A longer one is also masked where it was cut short.
 _LONG_SECRET = 12
 
+# As pandas shortens a long one.
+_CUT_PATH = re.compile(r"""(?<![\w.~/-])(?:/|[A-Z]:\\)[^\s'"<>…]{5,500}?(?=\.\.\.|…)""")
 _PYTHON = (*site.getsitepackages(), sysconfig.get_path("stdlib"), sys.prefix, sys.base_prefix)
 
 
@@ -87,6 +89,8 @@ class Redactor:
 
     def text(self, text: str, quoted: Callable[[str], str] = str) -> str:
         text = self.masked(text).replace(self._flat_home, "-home-") if self._flat_home else self.masked(text)
+        if "..." in text or "…" in text:
+            text = _CUT_PATH.sub(lambda cut: "" if self._is_start_of_a_path(cut[0]) else cut[0], text)
         if not (present := [each for each in self._spellings if each in text]):
             return text
 
@@ -97,6 +101,9 @@ class Redactor:
         # A path may follow a terminal colour code, as it does in a traceback.
         pattern = rf"(?:(?<![\w.~-])|(?<=\dm))({'|'.join(map(re.escape, present))})(?![\w-])(/|\\{{0,2}})"
         return re.sub(pattern, replacement, text)
+
+    def _is_start_of_a_path(self, text: str) -> bool:
+        return any(each.startswith(text) and each != text for each in self._spellings)
 
     def markup(self, text: str) -> str:
         """For HTML and SVG."""

@@ -18,8 +18,11 @@ def command(
     """For a POSIX shell. A secret is taken from the variable of its name in capitals."""
     words = ["proofbook", "run", shlex.quote(notebook)]
     for name, value in values.items():
-        if value == MASK:
-            words += ["-r", name, f'"${name.upper()}"']
+        if MASK in str(value):
+            variable = f"${name.upper()}"
+            words += (
+                ["-r", name, f'"{variable}"'] if isinstance(value, str) else ["-y", f'"{name}: {variable}"']
+            )
         else:
             words += map(shlex.quote, _option(declared.get(name, Parameter(name)), value))
     for name, value in options.items():

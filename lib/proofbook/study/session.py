@@ -41,7 +41,7 @@ class Session:
         self.context = RunContext.take()
         self.executions: deque[Execution] = deque(maxlen=MAX_EXECUTIONS)
         self.collector = Collector()
-        self.loaded = Seen()  # the user's modules, whenever they were loaded
+        self.earlier = Seen()
         self.deleted_cells: set[str] = set()
         self.is_interactive = False
         self.first_cwd = Path(shell.starting_dir)
@@ -51,6 +51,7 @@ class Session:
         observing.start(self._seen)
         if self.context:
             observing.leave_out(self.context.scratch)
+            observing.on_variable_set.append(self.context.note_variable)
             self.executions.append(Execution("", seen=self._seen))
             return
         importing = self._recall_history()
@@ -103,10 +104,15 @@ class Session:
         self._seen = seen
 
     def note_modules(self) -> None:
-        imports = {file: names for file, names in self._seen.imports.items() if file in self._seen.modules}
-        self.loaded.update(
-            Seen(modules=self._seen.modules, read_by_module=self._seen.read_by_module, imports=imports)
-        )
+        """Keeps what may outlast its cell: the modules that were loaded, and the latest reading of each file."""
+        seen, earlier = self._seen, self.earlier
+        earlier.modules |= seen.modules
+        earlier.read |= seen.read
+        for file in seen.modules:
+            earlier.imports[file], earlier.by_module[file] = seen.imports.get(file, set()), Seen()
+        for file in seen.by_module.keys() & earlier.modules.keys():
+            earlier.by_module[file].read |= seen.by_module[file].read
+            earlier.by_module[file].environment |= seen.by_module[file].environment
 
     def _listen(self) -> None:
         """A report made in the kernel needs the outputs, which the kernel itself does not keep."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from proofbook.base import observing
-from proofbook.base.errors import InputError, unknown
+from proofbook.base.errors import InputError, nearest, unknown
 from proofbook.study import passes, publishing
 from proofbook.study.context import RunContext
 from proofbook.study.folder import Run
@@ -15,6 +15,7 @@ from proofbook.study.origins import Origins
 from proofbook.study.parameters import checked, declared_in, without_defaults
 from proofbook.study.secrets import said_in, secret_values
 from proofbook.study.session import Session
+from proofbook.study.usage import used_by
 
 
 class Way:
@@ -48,7 +49,7 @@ class Command(Way):
         self.context, self._session = context, session
 
     def gather(self) -> None:
-        self.origins.observe(*passes.used_by(self._session, self._session.executions))
+        self.origins.observe(*used_by(self._session, self._session.executions))
 
 
 class Papermill(Way):
@@ -60,10 +61,11 @@ class Papermill(Way):
         super().__init__(origins)
         self._session = session
         sources = [each.source for each in session.executions]
-        injected = [at for at, source in enumerate(sources) if at and source.startswith(INJECTED_HEADING)]
-        origins.declared = declared_in(sources[injected[-1] - 1]) if injected else {}
-        if origins.declared:
-            names = declared_in(sources[injected[-1]])
+        self._injected = next(
+            (at for at in range(len(sources) - 1, 0, -1) if _is_injected(*sources[at - 1 : at + 1])), None
+        )
+        if self._injected:
+            origins.declared, names = map(declared_in, sources[self._injected - 1 : self._injected + 1])
             for name in names.keys() - origins.declared.keys():  # papermill only warns, and runs on.
                 raise InputError(unknown("parameter", name, origins.declared))
             origins.given = checked(origins.declared, {name: namespace[name] for name in names})
@@ -75,17 +77,29 @@ class Papermill(Way):
             any(each.cell_id for each in executions) or any(each.has_failed for each in executions)
         ):
             raise passes.Draft(f"this kernel was not told which notebook it runs. {passes.SAVE}")
-        sources = [each.source for each in executions]
+        sources = [each.source for at, each in enumerate(executions) if at != self._injected]
         origins = self.origins
         origins.source, origins.said = digest_of_code(sources), said_in("\n".join(sources))
         for source in sources:  # Any of them could be the parameters cell.
             plain = {name: each.default for name, each in declared_in(source).items() if each.is_literal}
             origins.secrets |= {each for each in secret_values(plain, {}, origins.said) if len(each) > 3}
-        origins.observe(*passes.used_by(self._session, executions))
+        origins.observe(*used_by(self._session, executions))
 
     def completed(self, run: Run, target: Path) -> Run:
         self.origins.with_command(run.stamp, target)
         return run
+
+
+def _is_injected(before: str, cell: str) -> bool:
+    """People head their own cell `# Parameters` too. papermill's follows the one whose names it sets."""
+    if not cell.startswith(INJECTED_HEADING) or any(
+        each.annotation or each.help for each in declared_in(cell.removeprefix(INJECTED_HEADING)).values()
+    ):
+        return False
+    declared = declared_in(before)
+    return any(each.annotation for each in declared.values()) or any(
+        nearest(name, declared) for name in declared_in(cell)
+    )
 
 
 class JupyterLab(Way):
@@ -104,7 +118,7 @@ class JupyterLab(Way):
         executions, ran = list(self._pass.executions.values()), self._pass.ran
         if self._made_in not in executions[self._pass.first :]:
             raise passes.Draft(f"the Study was made before the parameters cell last ran. {passes.RUN_ALL}")
-        seen, files = passes.used_by(self._session, executions)
+        seen, files = used_by(self._session, executions)
         passes.check_unchanged(seen, files)
         self.notebook_folder = ran.path.parent
         origins.said = said_in(ran.code)

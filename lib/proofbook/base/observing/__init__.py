@@ -15,6 +15,7 @@ from proofbook.base.observing.hooks import (
     named_files,
     note_code,
     observing,
+    on_variable_set,
     start,
     unobserved,
 )
@@ -28,6 +29,7 @@ __all__ = [
     "named_files",
     "note_code",
     "observing",
+    "on_variable_set",
     "start",
     "unobserved",
 ]

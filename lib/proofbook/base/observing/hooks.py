@@ -15,12 +15,17 @@ from proofbook.base.observing.seen import Reading, Seen
 from proofbook.base.places import cache_folder
 
 active: list[Seen] = []
+on_variable_set: list[Callable[[str, str], None]] = []
 
 _IMPORTER = "<frozen importlib._bootstrap"
 # These start workers by a call that raises no audit event, and are imported only to do so.
 _WORKER_STARTERS = ("multiprocessing.popen_", "joblib.externals.loky.backend.popen_")
 _ASK_THE_SYSTEM = ("platform", "uuid", "ctypes.util")
 _DECLARED_ELSEWHERE = ("proofbook.base.git", "matplotlib.font_manager")
+
+
+class _NoBytecodeError(FileNotFoundError):
+    pass
 
 
 class _Thread(threading.local):
@@ -92,6 +97,10 @@ def _install() -> None:
             _thread.is_paused = True
             try:
                 _HANDLERS[event](sys._getframe().f_back, *arguments)
+            except _NoBytecodeError:
+                raise
+            except (OSError, ValueError):
+                pass  # A bad path or a deleted working directory is for the call itself to report.
             finally:
                 _thread.is_paused = False
 
@@ -104,9 +113,13 @@ def _install() -> None:
                 if active and not _thread.is_paused and _is_asked_by_user(sys._getframe().f_back):
                     for seen in active:
                         seen.environment.setdefault(name, value)
+                        for file in _own_callers(sys._getframe()):
+                            seen.by_module.setdefault(file, Seen()).environment.setdefault(name, value)
 
         def __setitem__(self, name: str, value: str) -> None:
             super().__setitem__(name, value)
+            for listener in on_variable_set:
+                listener(name, value)
             for seen in active:
                 if name not in seen.environment:
                     seen.environment_set.add(name)
@@ -154,7 +167,7 @@ def _opened(frame: FrameType | None, given: Any, mode: str | None, flags: int) -
     is_import = frame.f_code.co_filename.startswith(_IMPORTER)
     if is_import and f"{os.sep}__pycache__{os.sep}" in path:
         # Python then compiles the source. Bytecode can outlive a quick edit, and is litter in a project.
-        raise FileNotFoundError(path)
+        raise _NoBytecodeError(path)
     if not (is_import or _counts(path)):
         return
     is_fresh = flags & (os.O_TRUNC | os.O_EXCL) or (flags & os.O_CREAT and not os.path.exists(path))
@@ -171,23 +184,22 @@ def _read(frame: FrameType | None, path: str, is_import: bool = False) -> None:
     # Libraries try many files that are not there. One that the user's code tries could change its result.
     if not reading or not (reading.signature or sources.is_own_code(sources.first_outside_python(frame))):
         return
-    loading = _modules_loading(frame)
+    callers = _own_callers(frame)
     for seen in active:
         if is_import:
-            seen.modules[path], seen.read_by_module[path] = reading, {}
+            seen.modules[path] = reading
         if path not in seen.made:
             seen.read.setdefault(path, reading)
-            for module in loading & seen.modules.keys():
-                seen.read_by_module[module].setdefault(path, reading)
+            for file in callers:
+                seen.by_module.setdefault(file, Seen()).read.setdefault(path, reading)
 
 
-def _modules_loading(frame: FrameType | None) -> set[str]:
+def _own_callers(frame: FrameType | None) -> set[str]:
     files = set()
     while frame:
-        if frame.f_code.co_name == "<module>":
-            files.add(frame.f_code.co_filename)
+        files.add(frame.f_code.co_filename)
         frame = frame.f_back
-    return files
+    return set(filter(sources.is_own_code, files))
 
 
 def _written(path: str, is_fresh: bool) -> None:
@@ -221,13 +233,23 @@ def _connected_to_sqlite(frame: FrameType | None, database: Any) -> None:
         path = _absolute(os.fsdecode(database).removeprefix("file:").partition("?")[0])
         if path and not path.endswith(":memory:") and _counts(path):
             if os.path.exists(path):
-                _read(frame, path)
-                for seen in active:
-                    if reading := seen.read.get(path):
-                        _ = reading.digest  # Hashed now, since SQLite may go on to write it.
-                        seen.databases.add(path)
+                _read_database(frame, path)
             else:
                 _written(path, True)
+
+
+def _read_database(frame: FrameType | None, path: str) -> None:
+    _read(frame, path)
+    with open(path, "rb") as file:
+        has_log = file.read(19)[18:] == b"\x02"  # Then its latest rows are in a write-ahead log beside it.
+    log = f"{path}-wal"
+    for seen in active:
+        if reading := seen.read.get(path):
+            _ = reading.digest  # Hashed now, since SQLite may go on to write it.
+            seen.databases |= {path, log}
+            if has_log:
+                written = Reading.of(log) if os.path.isfile(log) and os.path.getsize(log) else None
+                _ = seen.read.setdefault(log, written or Reading(log, None)).digest
 
 
 def _listed(frame: FrameType | None, given: Any) -> None:
@@ -273,6 +295,17 @@ def note_code(code: CodeType) -> None:
     for seen in active:
         seen.imports.setdefault(code.co_filename, set()).update(imports)
     _note_names(strings, is_command=bool({"system", "getoutput"} & set(code.co_names)))
+    if naming.asks_what_exists(code):
+        _note_absent(strings)
+
+
+def _note_absent(names: Iterable[str]) -> None:
+    """Asking whether a file exists raises no event, and the answer may decide the result."""
+    for name in filter(naming.is_file_name, names):
+        path = os.path.abspath(name)
+        if not os.path.lexists(path) and os.path.isdir(os.path.dirname(path)) and _counts(path):
+            for seen in active:
+                seen.named.setdefault(path, Reading(path, None))
 
 
 def _started(frame: FrameType | None, program: Any, arguments: Any = None, *_: Any) -> None:

@@ -17,6 +17,7 @@ _MAX_FOLDERS = 20
 _URL = re.compile(r"(?:[\w+]+:///|file:)([^?]+)")
 _QUERY = re.compile(r"""(?i)\b(from|join|attach|read_\w+)\W+['"]""")
 _INNER = re.compile(r"""(?<=['"`])[^'"`\n]+(?=['"`])|[^\s'"`=<>|;?]+""")
+_REST_OF_A_PATH = re.compile(r"""[/\\]([^'"`]+)""")
 _FILE_LIKE = re.compile(r"\w\.\w{1,10}$|\w[/\\]\w")
 _DATA_SET = re.compile(r"\.(parquet|arrow|feather|ipc|orc|avro)$|^\w+=")
 _IMPORT_NAME = dis.opmap["IMPORT_NAME"]
@@ -39,6 +40,14 @@ def imports_in(code: CodeType) -> set[str]:
     } - {""}
 
 
+def asks_what_exists(code: CodeType) -> bool:
+    return any({"exists", "isfile", "is_file"}.intersection(each.co_names) for each in _nested(code))
+
+
+def is_file_name(text: str) -> bool:
+    return bool(re.fullmatch(r"[\w./\\-]*\w\.[A-Za-z]\w{0,9}", text))
+
+
 def strings_in(code: CodeType) -> set[str]:
     found: set[str] = set()
     for each in _nested(code):
@@ -59,19 +68,24 @@ def paths_named(texts: Iterable[str], folders: list[str], is_command: bool = Fal
             names.append(url[1])
         names += [text, *(_INNER.findall(text) if is_command or _QUERY.search(text) else [])]
     names = [each for each in names if len(each) < _MAX_PATH and each.isprintable()]
-    for name in names:
-        path = os.path.abspath(os.path.expanduser(name))
-        if name.strip("./\\~") and os.path.isdir(path):
-            if path not in folders and len(folders) < _MAX_FOLDERS:
+    # The rest of an f-string that starts with a folder, such as f"{folder}/a.csv".
+    names += [match[1] for name in names if (match := _REST_OF_A_PATH.match(name))]
+    for name in (
+        each for _ in range(2) for each in names if each.strip("./\\~")
+    ):  # A folder may be in another.
+        for path in _joined(name, folders):
+            if path not in folders and len(folders) < _MAX_FOLDERS and os.path.isdir(path):
                 folders.append(path)
-            yield from _data_set(path)
-    for name in filter(_FILE_LIKE.search, (each.replace("*", "x") for each in names)):
-        yield from (
-            os.path.abspath(os.path.join(start, os.path.expanduser(name))) for start in ["", *folders]
-        )
+                yield from _data_set(path)
+    for name in filter(_FILE_LIKE.search, names):
+        yield from _joined(name, folders)
     for name in names:
         if "*" in name and re.fullmatch(r"[^\s*]*[^/\\\s*][/\\]\S*\.\w+|\*\.\w+", name):
             yield from map(os.path.abspath, islice(glob.iglob(name, recursive=True), MAX_NAMED_FILES))
+
+
+def _joined(name: str, folders: list[str]) -> list[str]:
+    return [os.path.abspath(os.path.join(start, os.path.expanduser(name))) for start in ["", *folders]]
 
 
 def _data_set(folder: str) -> Iterator[str]:

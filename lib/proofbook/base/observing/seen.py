@@ -65,12 +65,12 @@ class Seen:
     read: dict[str, Reading] = field(default_factory=dict)  # but not what it had first made itself
     written: set[str] = field(default_factory=set)  # or removed
     made: set[str] = field(default_factory=set)  # written from nothing
-    named: dict[str, Reading] = field(default_factory=dict)  # files that a string in the user's code names
+    named: dict[str, Reading] = field(default_factory=dict)  # by a string in the user's code
     named_folders: list[str] = field(default_factory=list)
     databases: set[str] = field(default_factory=set)  # read by SQLite, which may have written them too
     listed: dict[str, list[str]] = field(default_factory=dict)  # folders, with the names in them
     modules: dict[str, Reading] = field(default_factory=dict)  # the user's own, as last loaded
-    read_by_module: dict[str, dict[str, Reading]] = field(default_factory=dict)  # while it was loaded
+    by_module: dict[str, "Seen"] = field(default_factory=dict)  # the files and variables that each has read
     imports: dict[str, set[str]] = field(
         default_factory=dict
     )  # top-level names, by the file that imports them
@@ -88,7 +88,9 @@ class Seen:
     def files(self) -> dict[str, Reading]:
         """What was read, and what was named and left as it was: SQLite or Arrow may have read that unseen."""
         named = {
-            path: each for path, each in self.named.items() if path not in self.written and each.is_untouched
+            path: each
+            for path, each in self.named.items()
+            if path not in self.written and each.is_untouched and each.signature
         }
         return named | self.read
 
@@ -98,7 +100,6 @@ class Seen:
         self.listed = later.listed | self.listed
         self.environment = later.environment | self.environment
         self.modules |= later.modules
-        self.read_by_module |= later.read_by_module
         for file, names in later.imports.items():
             self.imports.setdefault(file, set()).update(names)
         self.written |= later.written
