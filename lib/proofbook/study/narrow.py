@@ -21,7 +21,15 @@ from matplotlib.ticker import FuncFormatter
 from matplotlib.transforms import Bbox, offset_copy
 
 from proofbook.base.theme import spread
-from proofbook.study.figure_text import collide, drawn_legends, drawn_texts, extent, tick_labels, titles_of
+from proofbook.study.figure_text import (
+    collide,
+    drawn_axes,
+    drawn_legends,
+    drawn_texts,
+    extent,
+    tick_labels,
+    titles_of,
+)
 
 # Shown 374 pixels wide, as on a screen of 390, text of this size is 10.2 pixels high.
 WIDTH_INCHES = 4.6
@@ -57,7 +65,6 @@ def _is_simple(figure: Figure) -> bool:
     return (
         0 < len(specs) <= _MOST_PANELS
         and not figure.subfigs
-        and len(drawn_texts(figure)) <= _MOST_TEXTS
         and all(spec and len(spec.colspan) == len(spec.rowspan) == 1 for spec in specs)
         and len({spec and spec.get_gridspec() for spec in specs}) == 1
     )
@@ -81,7 +88,15 @@ class _Narrowing:
         height = figure.get_figheight() + self._wrap_title() + self._wrap_legends()
         height += sum(self._wrap_labels(each) + self._wrap_row_labels(each) for each in self._panels)
         height += self._stack()
-        for text in figure.findobj(Text):
+        texts = drawn_texts(figure)
+        if len(texts) > _MOST_TEXTS:
+            return False
+        # Spare ticks too, which come into use when a panel grows.
+        ticks = [
+            tick for axes in figure.axes for axis in (axes.xaxis, axes.yaxis) for tick in axis.majorTicks
+        ]
+        texts += [label for tick in ticks for label in (tick.label1, tick.label2)]
+        for text in [*texts, *(each for legend in drawn_legends(figure) for each in legend.get_texts())]:
             if float(text.get_fontsize()) < LEAST_POINTS:
                 self._set(text, fontsize=LEAST_POINTS)
         self._lay_out(height)
@@ -90,7 +105,9 @@ class _Narrowing:
         for axes in self._panels:
             self._spread_annotations(axes)
             self._drop_covered_ticks(axes)
-        figure.get_tightbbox()  # Moves each axis's label to where it will be drawn.
+        for axis in (each for axes in drawn_axes(figure) for each in (axes.xaxis, axes.yaxis)):
+            if axis.label.get_text():
+                axis.get_tightbbox()  # Moves its label to where it will be drawn.
         shown: list[Text | Legend] = [*drawn_texts(figure), *drawn_legends(figure)]
         inside = figure.bbox.padded(1)
         return (
@@ -226,7 +243,7 @@ class _Narrowing:
     def _slant_ticks(self, axes: Axes) -> float:
         labels = tick_labels(axes.xaxis)
         longest = max(each.get_window_extent().width for each in labels) / self._figure.dpi
-        for tick in axes.xaxis.get_major_ticks():
+        for tick in axes.xaxis.majorTicks:
             for label, side in ((tick.label1, "right"), (tick.label2, "left")):
                 self._set(label, rotation=_SLANT, horizontalalignment=side, rotation_mode="anchor")
                 self._set(label, verticalalignment="top" if side == "right" else "bottom")
