@@ -32,14 +32,14 @@ def tick_labels(axis: Axis) -> list[Text]:
     ]
 
 
-def drawn_axes(figure: Figure) -> list[Any]:
+def _drawn_axes(figure: Figure) -> list[Any]:
     return [each for outer in figure.axes for each in (outer, *outer.child_axes) if each.get_visible()]
 
 
 def drawn_texts(figure: Figure) -> list[Text]:
     """All that would be drawn, outside legends."""
     texts = list(figure.texts)
-    for axes in drawn_axes(figure):
+    for axes in _drawn_axes(figure):
         texts += [*axes.texts, *titles_of(axes)]
         for axis in (axes.xaxis, axes.yaxis):
             if axes.axison and axis.get_visible():
@@ -48,7 +48,7 @@ def drawn_texts(figure: Figure) -> list[Text]:
 
 
 def drawn_legends(figure: Figure) -> list[Legend]:
-    legends = [*figure.legends, *(each.get_legend() for each in drawn_axes(figure))]
+    legends = [*figure.legends, *(each.get_legend() for each in _drawn_axes(figure))]
     return [each for each in legends if each and each.get_visible()]
 
 

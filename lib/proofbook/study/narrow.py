@@ -23,7 +23,6 @@ from matplotlib.transforms import Bbox, offset_copy
 from proofbook.base.theme import spread
 from proofbook.study.figure_text import (
     collide,
-    drawn_axes,
     drawn_legends,
     drawn_texts,
     extent,
@@ -105,9 +104,7 @@ class _Narrowing:
         for axes in self._panels:
             self._spread_annotations(axes)
             self._drop_covered_ticks(axes)
-        for axis in (each for axes in drawn_axes(figure) for each in (axes.xaxis, axes.yaxis)):
-            if axis.label.get_text():
-                axis.get_tightbbox()  # Moves its label to where it will be drawn.
+        figure.get_tightbbox()  # Moves labels and colour bars to where they will be drawn.
         shown: list[Text | Legend] = [*drawn_texts(figure), *drawn_legends(figure)]
         inside = figure.bbox.padded(1)
         return (

@@ -100,10 +100,12 @@ def test_a_mosaic_is_left_alone():
 
 
 @pytest.mark.parametrize("study", ["offset-sweep", "headroom"])
-def test_the_two_main_lead_figures_fit(analyse, study):
-    figure, _ = next(iter(analyse(study).figures.values()))
-    FigureCanvasAgg(figure)
-    figure.set_dpi(150)
-    figure.get_layout_engine().execute(figure)
-    with narrow.narrowed(figure) as fits:
-        assert fits
+def test_the_figures_of_the_two_main_examples_fit(analyse, study):
+    figures = analyse(study).figures
+    assert figures
+    for name, (figure, _) in figures.items():
+        FigureCanvasAgg(figure)
+        figure.set_dpi(150)
+        figure.get_layout_engine().execute(figure)
+        with narrow.narrowed(figure) as fits:
+            assert fits, name
