@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import signal
 import sys
 from pathlib import Path
@@ -13,7 +14,6 @@ import pytest
 
 import proofbook as pb
 from proofbook.runs.verify import verify_run
-from proofbook.study import outputs
 from proofbook.study.given import given_in
 from support import COMMAND, findings, has_ended, repeated, wait_until, write_files, write_notebook
 
@@ -49,7 +49,14 @@ def test_the_tags_for_an_expected_error_and_a_skipped_cell_are_honoured():
         document["cells"][1]["metadata"]["tags"] = ["raises-exception"]
         document["cells"][2]["metadata"]["tags"] = ["skip-execution"]
 
-    run = pb.run(edited(write_notebook("n.ipynb", "1 / 0", "assert False", "print('after')"), tag))
+    run = pb.run(
+        edited(
+            write_notebook(
+                "n.ipynb", "1 / 0", "assert False", "display({'text/plain': ['af', 'ter']}, raw=True)"
+            ),
+            tag,
+        )
+    )
     assert printed(run) == ["ZeroDivisionError: division by zero", "after"]
     nbformat.validate(nbformat.read(run.folder / "notebook.ipynb", 4))
 
@@ -78,6 +85,19 @@ def test_the_parameters_cell_is_any_python_and_its_defaults_are_never_touched():
 def test_a_text_notebook_runs(name, text):
     run = pb.run(write_files(".", {name: text}) / name, {"epochs": 5})
     assert printed(run) == ["5"] and verify_run(run.folder)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("```R\nx <- 1\n```\n", "The notebook is in R"),
+        ("---\njupyter: [\n---\n", "not valid YAML"),
+        ("# Notes", "no code"),
+    ],
+)
+def test_text_that_is_no_python_notebook_is_refused(text, message):
+    with pytest.raises(pb.InputError, match=message):
+        pb.run(write_files(".", {"n.md": text}) / "n.md")
 
 
 def test_cwd_and_log_output(capsys):
@@ -166,9 +186,5 @@ def test_a_flood_is_cut_to_its_head_and_tail():
     assert (
         text.startswith("0 x") and "\n2999 x" in text and "The middle of these 30,016,890 characters" in text
     )
-    assert shown.split("\n")[outputs.KEPT_OUTPUTS - 1 :][:3] == [
-        "199",
-        "[100 further outputs left out]",
-        "300",
-    ]
+    assert re.search(r"\n199\n\[100 further outputs left out, of digest \w+\]\n300\n", shown)
     assert run.report.stat().st_size < 500_000 and verify_run(run.report)[0] == 0

@@ -151,9 +151,9 @@ class TestOneKernel:
         renamed = CELLS["figure"].replace("first", "second")
         lab.draft("figure", "finish", figure=renamed)
         lab.save(figure=renamed)
-        assert [name for name in lab.stamped().stamp.outputs if name.endswith("png")] == [
-            "figures/second.png"
-        ]
+        assert [
+            name for name in lab.stamped().stamp.outputs if name.endswith("png") and "narrow" not in name
+        ] == ["figures/second.png"]
         assert lab.stamped(deleted=["figure"]).results["figure"] is None
 
     def test_a_print_in_the_parameters_cell(self, lab):
@@ -196,6 +196,25 @@ class TestOneKernel:
         lab.stamped()
         lab.run("scratch", scratch="K = 50")
         assert "K was set again" in lab.draft(*list(CELLS)[1:])
+
+    def test_a_name_that_the_pass_rebinds_but_a_deleted_cell_first_gave(self, lab):
+        lab.run("scratch", scratch="rows = [1, 2, 3]")
+        lab.save(work="rows = rows[1:]\ntotal = len(rows)")
+        assert "rows came from a cell that is no longer" in lab.draft()
+
+    def test_a_module_altered_by_a_scratch_cell_or_reloaded_under_a_taken_name(self, lab):
+        write_files(".", {"tuned.py": "K = 1", "again.py": "K = 1"})
+        lab.save(
+            imports="import importlib, again\nfrom again import K\nimportlib.reload(again)", work="total = K"
+        )
+        lab.stamped()
+        write_files(".", {"again.py": "K = 2"})
+        assert "again.py was reloaded" in lab.draft()
+        lab.save(imports="import tuned", work="total = tuned.K")
+        lab.stamped()
+        lab.run("scratch", scratch="tuned.K = 9")
+        assert "tuned was altered by a cell that is not in the notebook" in lab.draft()
+        lab.run("scratch", scratch="del tuned")
 
     def test_a_renamed_notebook(self, lab):
         Path("mine.ipynb").rename("other.ipynb")

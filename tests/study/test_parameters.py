@@ -76,7 +76,7 @@ def test_a_pair_overrides_the_file_but_not_another_pair():
     write_files(".", {"p.yaml": "Rate: 1\ncount: 2"})
     assert checked(DECLARED, given_in(Path("p.yaml"), [("rate", "3")])) == {"count": 2, "rate": 3}
     with pytest.raises(InputError, match="given twice"):
-        given_in(None, [("rate", "3"), ("RATE", "4")])
+        checked(DECLARED, given_in(None, [("rate", "3"), ("RATE", "4")]))
 
 
 @pytest.mark.parametrize("cell", ["n: int = open('ran', 'w')", "n: open('ran', 'w') = 1"])

@@ -49,13 +49,22 @@ def test_the_password_inside_an_address_is_a_secret():
 @given(secret=st.text("ab1<&\"'\\/ é", min_size=6).filter(str.strip))
 def test_a_secret_is_masked_however_it_is_quoted(secret):
     from html import escape
+    from json import dumps
     from pathlib import Path
-    from urllib.parse import quote
+    from urllib.parse import quote, quote_plus
 
     redact = Redactor(Path.cwd(), secrets=[secret])
-    assert {redact(form) for form in (secret, escape(secret), quote(secret, ""), repr(secret)[1:-1])} == {
-        MASK
-    }
+    assert {
+        redact(form)
+        for form in (
+            secret,
+            escape(secret),
+            quote(secret, ""),
+            quote_plus(secret),
+            dumps(secret)[1:-1],
+            repr(secret)[1:-1],
+        )
+    } == {MASK}
 
 
 @pytest.mark.parametrize("text", ["/api/v1/users", "/home", "a/b/c", "https://example.org/tmp/x", "/"])

@@ -91,6 +91,27 @@ def test_a_file_that_was_looked_for_and_has_since_appeared():
     assert said(run) == (3, "stale: override.txt (read) changed since the run")
 
 
+def test_a_file_that_the_run_itself_goes_on_to_change_leaves_it_intact():
+    write_files(".", {"log.txt": "earlier\n"})
+    run = pb.run(write_notebook("n.ipynb", "with open('log.txt', 'a+') as log: log.write('more')"))
+    assert said(run)[0] == 0
+    write_files(".", {"log.txt": "other"})
+    assert said(run)[0] == 3
+
+
+def test_variables_that_are_found_by_searching_the_environment_are_stamped(monkeypatch):
+    monkeypatch.setenv("APP_MODE", "fast")
+    monkeypatch.setenv("POSTGRES_PASSWORD", "postgres")
+    search = "import os; print('postgres', [v for k, v in os.environ.items() if k.startswith('APP_')])"
+    run = pb.run(write_notebook("n.ipynb", search))
+    assert (run.stamp.environment, run.results["outputs"][0]["text"]) == (["APP_MODE"], "postgres ['fast']")
+
+
+def test_what_a_notebook_writes_into_its_out_folder_stays_beside_the_run():
+    write_notebook("n.ipynb", "import os; os.mkdir('r'); open('r/model.txt', 'w').close()")
+    assert pb.run("n.ipynb", out="r").report.exists() and Path("r/model.txt").exists()
+
+
 def test_runs_are_no_part_of_a_folder_that_was_listed():
     write_notebook("n.ipynb", "import pathlib; list(pathlib.Path().rglob('*.csv'))")
     first, second = (pb.run("n.ipynb", out=f"runs/{name}") for name in "ab")
@@ -286,6 +307,14 @@ def test_a_disk_that_fills_up_at_the_end_leaves_the_last_run_and_no_litter(monke
     assert snapshot("runs") == before
 
 
+def test_a_second_study_in_one_run_is_refused():
+    write_notebook(
+        "n.ipynb", "import proofbook as pb\nfor name in 'ab': pb.Study(name, globals()).finish('')"
+    )
+    with pytest.raises(pb.InputError, match="a run holds one Study"):
+        pb.run("n.ipynb")
+
+
 def test_a_notebook_that_runs_itself_is_refused():
     write_notebook("n.ipynb", "import proofbook; proofbook.run('n.ipynb')")
     with pytest.raises(pb.InputError, match="would run itself"):
@@ -317,6 +346,7 @@ def test_papermill_writes_the_folder_and_report_completes_it(cli):
     assert run.stamp.command == "proofbook run mine.ipynb -p count 5"
     assert [each.name for each in run.stamp.inputs] == ["mine.ipynb", "d.txt"]
     assert said(run.report, rerun=True)[0] == 0 and "late-secret" not in str(saved_text(folder))
+    assert papermill("count").returncode == 0 and run.report.exists()
     write_files(
         ".", {"out.ipynb": Path("out.ipynb").read_text(encoding="utf-8").replace("count *", "count +")}
     )

@@ -6,6 +6,7 @@ Braces, as in `*.{md,txt}`, stand for one pattern each. In `matching`, a pattern
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from proofbook.base.digests import files_under
@@ -68,14 +69,15 @@ def matching(root: Path, patterns: Iterable[str], follow_links: bool = False) ->
             depth = (
                 None if is_deep else max(each.removeprefix(start).lstrip("/").count("/") for each in group)
             )
+            skips = partial(_is_left_out, is_left_out, start)
             names = [
                 f"{start}/{name}".lstrip("/")
-                for name in files_under(
-                    root / start,
-                    depth,
-                    follow_links,
-                    lambda each, at=start: is_left_out(f"{at}/{each}/_".lstrip("/")),
-                )
+                for name in files_under(root / start, depth, follow_links, skips)
             ]
         found.update(filter(matcher(group), names))
     return sorted(name for name in found if not is_left_out(name))
+
+
+def _is_left_out(matches: Callable[[str], bool], start: str, folder: str) -> bool:
+    """Whether any file in it would be."""
+    return matches(f"{start}/{folder}/_".lstrip("/"))

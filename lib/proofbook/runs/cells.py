@@ -31,7 +31,7 @@ def with_parameters(notebook: Notebook, given: Mapping[str, Any], choice: Choice
     if given:
         cells = prepared.document["cells"]
         after = next((at + 1 for at, cell in enumerate(cells) if has_tag(cell, "parameters")), None)
-        cell = {
+        cell: dict[str, Any] = {
             "id": "injected-parameters",
             "cell_type": "code",
             "source": _assignments(given, choice),
@@ -104,6 +104,8 @@ def run_cells(
             kernel.deadline = monotonic() + _EXIT_SECONDS
             with suppress(Halted, Died):
                 kernel.execute(_CALL.format("wind_up"), lambda *_: None, silent=True)
+        else:
+            kernel.shut_down(_EXIT_SECONDS)
     except Died:
         failure = f"the kernel died in {place}" if place else "the kernel did not start"
     except (Halted, KeyboardInterrupt) as cause:

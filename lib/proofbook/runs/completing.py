@@ -4,7 +4,6 @@ import shutil
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_text
@@ -60,7 +59,8 @@ def complete(executed: Path) -> Run:
         changed=origins.changed,
         outputs={name: digest for name, digest in run.stamp.outputs.items() if name not in _REWRITTEN},
     )
-    stamp = origins.with_command(stamp, run.folder)
+    typed_in = Path.cwd() if root.is_relative_to(Path.cwd()) and not path.is_relative_to(root) else root
+    stamp = origins.with_command(stamp, run.folder, typed_in)
     with tempfile.TemporaryDirectory() as scratch:
         built = Path(scratch, "run")
         for name in [*stamp.outputs, "report.md"]:
@@ -124,15 +124,8 @@ def _with_outputs(ran: Notebook, path: Path) -> Notebook:
         if cell["cell_type"] == "code":
             outputs = CellOutputs()
             for output in source.get("outputs", []):
-                collector.add(outputs, output["output_type"], _joined(output))
+                collector.add(
+                    outputs, output["output_type"], output | {"text": "".join(output.get("text", ""))}
+                )
             cell |= {"outputs": collector.outputs(outputs), "execution_count": source.get("execution_count")}
     return Notebook(path, document)
-
-
-def _joined(output: dict[str, Any]) -> dict[str, Any]:
-    """A notebook file holds text as a list of lines."""
-    data = {
-        kind: each if kind.endswith("json") else "".join(each)
-        for kind, each in output.get("data", {}).items()
-    }
-    return output | {"data": data, "text": "".join(output.get("text", ""))}

@@ -40,8 +40,14 @@ def attempt(job: Job, library: str, stop: threading.Event | None = None) -> Outc
             raise InputError("a worker has another version of proofbook, or does not see the same files")
         run = execute(job, stop)
         return Outcome(job, run, seen=InputLocations.recall(run.stamp.invocation))
-    except (InputError, OSError) as error:
-        cause = f"{error.cause} (see {error.kept})" if isinstance(error, RunFailed) else describe(error)
+    except Exception as error:
+        cause = (
+            f"{error.cause} (see {error.kept})"
+            if isinstance(error, RunFailed)
+            else describe(error)
+            if isinstance(error, InputError | OSError)
+            else f"proofbook itself failed ({error!r})"
+        )
         return Outcome(job, error=job.redactor().text(cause))
 
 

@@ -18,7 +18,7 @@ import zmq
 from ipykernel.iostream import OutStream
 from ipykernel.kernelapp import IPKernelApp
 
-from proofbook.study import session, software, ways
+from proofbook.study import folder, session, software, ways
 
 # Together these bound the memory that a flood of output can take on its way to the runner.
 _FLUSH_CHARACTERS = 500_000
@@ -54,7 +54,7 @@ class Stream(OutStream):
             self._pending += super().write(string[start : start + _FLUSH_CHARACTERS]) or 0
             if self._pending >= _FLUSH_CHARACTERS:
                 self._pending = 0
-                self.flush()
+                self.flush()  # type: ignore[no-untyped-call]
         return len(string)
 
 
@@ -69,7 +69,7 @@ class App(IPKernelApp):
 
     def init_iopub(self, context: Any) -> None:
         context.setsockopt(zmq.SNDHWM, _QUEUED_MESSAGES)
-        super().init_iopub(context)
+        super().init_iopub(context)  # type: ignore[no-untyped-call]
         self.iopub_thread.socket.setsockopt(zmq.XPUB_NODROP, 1)
 
 
@@ -81,6 +81,8 @@ def be_kernel(request: dict[str, Any]) -> None:
     tempfile.tempdir = None
     if "matplotlib" in sys.modules and Path("matplotlibrc").is_file():  # It was imported in another folder.
         sys.modules["matplotlib"].rc_file("matplotlibrc")
+    if "pandas" in sys.modules:  # Imported with no kernel in sight, it took this for a terminal.
+        sys.modules["pandas"].set_option("display.max_columns", 20)
     # As in any notebook, the user's modules can be imported; but they cannot shadow the standard library.
     sys.path.insert(next((at for at, each in enumerate(sys.path) if each.endswith("-packages")), 0), "")
     sys.argv = ["ipykernel"]
@@ -88,7 +90,7 @@ def be_kernel(request: dict[str, Any]) -> None:
     options.append(f"--IPKernelApp.outstream_class={__spec__.name}.Stream")
     if sys.platform != "win32":  # The kernel then ends itself, should the helper be killed too.
         options.append(f"--IPKernelApp.parent_handle={os.getppid()}")
-    app = App.instance()
+    app: Any = App.instance()
     app.initialize([*request["arguments"], *options])
     # IPython's own exit() only asks the kernel to stop soon, and lets the next cells race it.
     app.shell.user_ns.update(exit=sys.exit, quit=sys.exit)
@@ -114,12 +116,10 @@ def wind_up() -> None:
         if not thread.daemon and not is_the_kernels:
             thread.join()
     atexit._run_exitfuncs()
-    App.instance().shell.reset(new_session=False)
+    app: Any = App.instance()
+    app.shell.reset(new_session=False)
     gc.collect()
-    for each in gc.get_objects():  # Those that a module still holds.
-        if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
-            with suppress(OSError, ValueError):
-                each.flush()
+    folder.flush_open_files()  # Those that a module still holds.
 
 
 def warm_up() -> None:

@@ -11,7 +11,7 @@ from proofbook.base.errors import InputError
 from proofbook.study.notebook import Notebook
 from proofbook.study.parameters import as_json, defaults
 from proofbook.study.redaction import Redactor
-from proofbook.study.secrets import said_in, secret_values
+from proofbook.study.secrets import said_in, secret_values, unread_secrets
 
 RUNNING = "PROOFBOOK_RUNNING"
 
@@ -98,6 +98,7 @@ class Job:
 
     def redactor(self, *paths: Path) -> Redactor:
         """From what is known without a kernel."""
-        secrets = secret_values(self.parameters, os.environ, said_in(self.notebook.code))
+        said = said_in(self.notebook.code)
+        secrets = secret_values(self.parameters, {}, said) | unread_secrets(os.environ, said)
         known = [self.notebook.path, self.outputs, *filter(None, [self.cwd]), *paths]
         return Redactor(self.root, self.parameters, known, secrets, self.cwd)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 import psutil
@@ -112,9 +112,13 @@ class Kernel:
             ) from None
         self._launcher = launcher
         self._poller = zmq.Poller()
-        self._shell, self._iopub = (
+        self._shell, self._iopub, self._control = (
             self._connected(kind, f"{link['transport']}://{link['ip']}{'-' if has_ipc else ':'}{link[port]}")  # type: ignore[literal-required]
-            for kind, port in ((zmq.DEALER, "shell_port"), (zmq.SUB, "iopub_port"))
+            for kind, port in (
+                (zmq.DEALER, "shell_port"),
+                (zmq.SUB, "iopub_port"),
+                (zmq.DEALER, "control_port"),
+            )
         )
         self._iopub.subscribe(b"")
         self._request = ""
@@ -166,6 +170,13 @@ class Kernel:
                     reply = content
         return reply
 
+    def shut_down(self, seconds: float) -> None:
+        """Asks a kernel that is not ours to end by itself, so that it can close its files."""
+        self._session.send(self._control, "shutdown_request", {"restart": False})
+        give_up = monotonic() + seconds
+        while monotonic() < give_up and self._is_alive():
+            sleep(0.02)
+
     def wind_down(self, listener: Listener) -> None:
         """Gives the kernel SIGTERM and a moment to clean up, and keeps what it prints meanwhile."""
         with suppress(psutil.Error):
@@ -183,6 +194,7 @@ class Kernel:
             self._launcher.end(pid)
         self._shell.close()
         self._iopub.close()
+        self._control.close()
 
     def _poll(self) -> list[Any]:
         if self.stop.is_set() or monotonic() > self.deadline:
@@ -194,10 +206,11 @@ class Kernel:
 
     def _received(self, socket: Any) -> tuple[str, dict[str, Any], bool]:
         """Not by `Session.recv`, which spends most of its time parsing dates."""
-        signature, *parts = self._session.feed_identities(socket.recv_multipart())[1][:5]
-        if not hmac.compare_digest(signature, self._session.sign(parts)):  # type: ignore[arg-type]
+        frames: Any = self._session.feed_identities(socket.recv_multipart())[1]
+        signature, *parts = frames[:5]
+        if not hmac.compare_digest(signature, self._session.sign(parts)):
             return "", {}, False
-        header, parent, _, content = (json.loads(bytes(each).decode(errors="replace")) for each in parts)
+        header, parent, _, content = (json.loads(each.decode(errors="replace")) for each in parts)
         return header["msg_type"], content, parent.get("msg_id") == self._request
 
     def _is_alive(self) -> bool:

@@ -13,7 +13,8 @@ class KernelsInRoot(AsyncMappingKernelManager):
     """Starts each kernel in the server's folder, not in its notebook's."""
 
     async def start_kernel(self, **options: Any) -> str:  # type: ignore[override]
-        return str(await super().start_kernel(**options | {"path": ""}))  # type: ignore[misc]
+        options["path"] = ""
+        return str(await super().start_kernel(**options))
 
 
 def open_lab(arguments: Sequence[str]) -> None:

@@ -25,7 +25,7 @@ FRESH_KERNELS = "PROOFBOOK_FRESH_KERNELS"
 _HELPER_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",  # The helper must have one thread when it forks.
     "OMP_NUM_THREADS": "1",
-    "PYTHONHASHSEED": "0",  # A set must iterate alike in every run.
+    "PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0"),  # A set must iterate alike in every run.
     # A kernel sets this as it starts, which is too late for a matplotlib that is already imported.
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
 }

@@ -18,7 +18,7 @@ from proofbook.study.secrets import MASK
 
 def differences(run: Run, found: Found) -> list[str]:
     """The names of the files that differ."""
-    from proofbook.runs.runner import execute
+    from proofbook.runs.runner import RunFailed, execute
 
     stamp = run.stamp
     places = {
@@ -35,9 +35,12 @@ def differences(run: Run, found: Found) -> list[str]:
     )
     given = notebook.checked({name: Exact(value) for name, value in _given(run, found, places)})
     with tempfile.TemporaryDirectory() as scratch:
-        again = execute(
-            Job(notebook, given, found.root, Path(scratch), verifying=True, kernel=stamp.kernel, cwd=cwd)
-        )
+        try:
+            again = execute(
+                Job(notebook, given, found.root, Path(scratch), verifying=True, kernel=stamp.kernel, cwd=cwd)
+            )
+        except RunFailed as failure:
+            raise InputError(f"running it again failed: {failure.cause}") from None
     names = sorted(name for name in stamp.outputs | again.stamp.outputs if name.startswith("tables/"))
     # A later release may record more about each result, but must give all that an earlier one did.
     same = (

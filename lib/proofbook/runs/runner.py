@@ -89,9 +89,8 @@ def run(
     earlier = InputLocations.recall(inputs_of) if inputs_of else None
     if earlier:
         places = {Path(each).name: each for each in [*earlier.paths, earlier.notebook_cwd]}
-        study, cwd = (
-            places.get(str(each), each) if each and not Path(each).exists() else each for each in (study, cwd)
-        )  # type: ignore[assignment]
+        study = study if Path(study).exists() else places.get(str(study), study)
+        cwd = cwd if not cwd or Path(cwd).exists() else places.get(str(cwd), cwd)
     notebook = find_notebook(study, root)
     given = notebook.checked(dict(parameters or {}))
     job = Job(
@@ -155,7 +154,7 @@ def execute(job: Job, stop: threading.Event | None = None) -> Run:
         made = replace(made, stamp=replace(made.stamp, outputs=closed))
         made = add_report(made, done.notebook, redact)
         target = job.exact or job.outputs / made.stamp.study / made.stamp.id
-        publishing.publish(context.built, target, job.force)
+        publishing.publish(context.built, target, job.force, was_clear=bool(job.exact))
     _failed_notebook(job).unlink(missing_ok=True)
     return replace(made, folder=target)
 
@@ -197,7 +196,7 @@ def _origins(job: Job, context: RunContext, named: observing.Seen | None) -> tup
         origins.secrets |= secret_values({}, {name: value}, origins.said)
     origins.unseen.add(f"the kernel {context.kernel}")
     origins.versions = {"proofbook": origins.versions["proofbook"]}
-    return origins, False
+    return origins, bool(re.search(r"\bStudy\(", job.notebook.code)) and "proofbook" in job.notebook.code
 
 
 def _stamp_outputs(done: "Executed", origins: Origins, built: Path) -> Run:
@@ -205,7 +204,7 @@ def _stamp_outputs(done: "Executed", origins: Origins, built: Path) -> Run:
     document = executed.cleaned(done.notebook.document, origins.redactor(built.parent))
     outputs = executed.outputs_as_results(document)
     results = summary.results(origins, "Every cell ran. The notebook recorded no result.", outputs=outputs)
-    stamp = origins.stamp(executed.outputs_as_results(document, whole=True))
+    stamp = origins.stamp(executed.all_shown(document))
     summary.write_summaries(built, results, stamp)
     return Run(built, stamp, results)
 

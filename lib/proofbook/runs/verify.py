@@ -100,7 +100,7 @@ def _limits(stamp: Stamp, found: Found) -> Iterator[str]:
 
 def _input_findings(record: Input, place: Path | None) -> Iterator[Finding]:
     now = record.measured(place) if place else replace(record, digest=None)
-    if not (changed := now.changed_since(record)):
+    if not (changed := now.changed_since(record)) or (record.left_as and now.digest == record.left_as):
         return
     gone = now.digest is None or (record.kind == "files" and not any(now.members.values()))
     if record.origin == "shipped":

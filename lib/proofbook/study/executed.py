@@ -12,9 +12,8 @@ from proofbook.study.redaction import Redactor, each_text
 # What differs between two runs that came out the same.
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{6,}")
 _TIMING = re.compile(r"^(CPU times: .*|Wall time: .*|.* per loop \(mean ± std\. dev\..*)\n?", re.MULTILINE)
-_PLACEHOLDER = re.compile(r"<[\w.]+( object)?( at 0x\w+)?>|alt\.\w+\(\.\.\.\)|")
 _CELL_FILE = re.compile(r"^\S*ipykernel_\d+[/\\]\d+\.py", re.MULTILINE)
-_GENERATED_ID = re.compile(r"[0-9a-f]{8}-?[0-9a-f-]{24,27}|T_[0-9a-f]{5}")
+_GENERATED_ID = re.compile(r"[0-9a-f]{8}-?[0-9a-f-]{24,27}|T_[0-9a-f]{5}|\b[mp][0-9a-f]{10}\b|<dc:date>[^<]*")
 
 
 def cleaned(document: dict[str, Any], redact: Redactor) -> dict[str, Any]:
@@ -44,23 +43,27 @@ def cleaned(document: dict[str, Any], redact: Redactor) -> dict[str, Any]:
     return document | {"cells": cells}
 
 
-def outputs_as_results(document: dict[str, Any], whole: bool = False) -> list[dict[str, Any]]:
+def all_shown(document: dict[str, Any]) -> list[str]:
+    """For the run's id, which must differ wherever two reports would."""
+    outputs = [each for cell in document["cells"] for each in cell.get("outputs", [])]
+    return [_steady(each["text"] if "text" in each else json.dumps(each, sort_keys=True)) for each in outputs]
+
+
+def outputs_as_results(document: dict[str, Any]) -> list[dict[str, Any]]:
     """What each cell showed, by its number in the user's notebook. Timings are no results.
 
-    Nor, unless `whole`, are warnings and logs, which mostly tell the time.
+    Nor are warnings and logs, which mostly tell the time.
     """
     own = [cell for cell in document["cells"] if not has_tag(cell, "injected-parameters")]
-    if not whole:  # Results travel in the report, where these were asked not to be.
-        own = [{} if has_tag(cell, "remove-cell") or has_tag(cell, "remove-output") else cell for cell in own]
-    texts = (
-        "\n".join(filter(None, (_as_text(each, whole) for each in cell.get("outputs", [])))) for cell in own
-    )
+    # Results travel in the report, where these were asked not to be.
+    own = [{} if has_tag(cell, "remove-cell") or has_tag(cell, "remove-output") else cell for cell in own]
+    texts = ("\n".join(filter(None, map(_as_text, cell.get("outputs", [])))) for cell in own)
     return [{"cell": number, "text": text} for number, text in enumerate(texts, 1) if text]
 
 
-def _as_text(output: dict[str, Any], whole: bool) -> str:
+def _as_text(output: dict[str, Any]) -> str:
     if output["output_type"] == "stream":
-        return _steady(output["text"]) if whole or output["name"] == "stdout" else ""
+        return _steady(output["text"]) if output["name"] == "stdout" else ""
     if output["output_type"] == "error":
         return f"{output['ename']}: {_steady(output['evalue'])}"
     data = output["data"]
@@ -69,8 +72,10 @@ def _as_text(output: dict[str, Any], whole: bool) -> str:
     text = data.get("text/markdown") or data.get("text/plain", "")
     rich = {kind: each for kind, each in data.items() if kind != "text/plain"}
     # Plain text stands for a table only if it is whole, and never for a picture.
-    if rich and (
-        _PLACEHOLDER.fullmatch(text) or "..." in text or any(kind.startswith("image/") for kind in rich)
+    if (
+        rich
+        and not ('class="dataframe"' in rich.get("text/html", "") and "..." not in text)
+        and "text/markdown" not in rich
     ):
         content = _GENERATED_ID.sub("", json.dumps(rich, sort_keys=True))
         text = f"{text} [{', '.join(sorted(rich))}: {digest_value(content)[:16]}]"

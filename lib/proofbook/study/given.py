@@ -122,7 +122,7 @@ def given_in(
 ) -> dict[str, Any]:
     """In papermill's order: `-f` files, then `-y` texts, then `-p` and `-r` pairs, the later overriding."""
     typed = [*((name, typed_word(text)) for name, text in pairs), *raw]
-    names = [field_name(name) for name, _ in typed]
+    names = [name for name, _ in typed]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"parameter {twice[0]!r} is given twice; keep one")
     layers = [

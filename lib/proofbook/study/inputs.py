@@ -28,6 +28,7 @@ class Input:
     kind: Kind
     digest: str | None = None  # None when it was missing
     members: dict[str, str | None] = field(default_factory=dict)
+    left_as: str | None = None  # the digest of a file that the run went on to change
     patterns: list[str] = field(default_factory=list)  # of a folder; all its files when empty
     links: bool = False  # whether links to folders are followed
     left_out: list[str] = field(default_factory=list)  # of a folder's names: those that the run wrote

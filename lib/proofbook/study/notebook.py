@@ -34,6 +34,7 @@ class Notebook:
     def language(self) -> str:
         about = self.document.get("metadata") or {}
         named = about.get("kernelspec", {}).get("language") or about.get("language_info", {}).get("name")
+        named = named or about.get("jupytext", {}).get("main_language")
         return str(named or "python")
 
     @cached_property
@@ -132,6 +133,7 @@ def read_notebook(path: Path, as_executed: bool = False) -> Notebook:
     added = () if as_executed else ("injected-parameters", "papermill-error-cell-tag")
     try:
         document = _document(path)
+        document["metadata"] = {key: each for key, each in (document.get("metadata") or {}).items() if each}
         document["cells"] = [
             cell | {"source": "".join(cell["source"])}
             for cell in document["cells"]
@@ -145,8 +147,15 @@ def read_notebook(path: Path, as_executed: bool = False) -> Notebook:
 def _document(path: Path) -> Any:
     if path.suffix.lower() in TEXT_SUFFIXES:
         import jupytext
+        from yaml import YAMLError
 
-        return dict(jupytext.reads(read_text(path).replace("\r\n", "\n"), fmt=path.suffix.lower()))
+        try:
+            document = dict(jupytext.reads(read_text(path).replace("\r\n", "\n"), fmt=path.suffix.lower()))
+        except YAMLError:
+            raise InputError(f"{path}: its header is not valid YAML") from None
+        if not any(cell["cell_type"] == "code" for cell in document["cells"]):
+            raise InputError(f"{path}: holds no code cell, so it is no notebook")
+        return document
     document = read_json(path)
     if "worksheets" in document:
         import nbformat

@@ -24,7 +24,7 @@ from proofbook.study.locations import InputLocations, private_digest
 from proofbook.study.notebook import shipped_notebooks, study_name
 from proofbook.study.parameters import Parameter, as_json, declared_in, defaults
 from proofbook.study.redaction import Redactor, each_text
-from proofbook.study.secrets import secret_values
+from proofbook.study.secrets import MASK, secret_values, unread_secrets
 from proofbook.study.stamp import Stamp
 
 # Past this many, observed files are recorded together by folder.
@@ -48,7 +48,9 @@ class Origins:
     pinned: dict[str, Any] = field(default_factory=dict)
     said: Mapping[str, bool] = field(default_factory=dict)
     inputs: dict[tuple[str, str, Path], Input] = field(default_factory=dict)
-    written: list[Path] = field(default_factory=list)
+    other_paths: list[Path] = field(
+        default_factory=list
+    )  # no inputs, but as private: outputs, and variables' values
     environment: list[str] = field(default_factory=list)
     variables: dict[str, str | None] = field(default_factory=dict)  # private digests of those set outside
     secret_variables: list[str] = field(default_factory=list)
@@ -88,7 +90,7 @@ class Origins:
         state = len(self.inputs), len(self.given)
         if not self._redactor or self._redactor[0] != state:
             with unobserved():
-                self.secrets |= secret_values({}, {**os.environ}, self.said)
+                self.secrets |= unread_secrets({**os.environ}, self.said)
                 self._redactor = state, self.redactor()
         return self._redactor[1].text(text)
 
@@ -125,12 +127,26 @@ class Origins:
                     }
                     self.add(role, Path(folder), "files", members=members, digest=digest_value(members))
                 else:
-                    self.add(role, Path(names[0]), "file", digest=left[names[0]].digest)
+                    reading = left[names[0]]
+                    is_rewritten = (
+                        role == "read"
+                        and reading.path in seen.written | seen.databases
+                        and reading.has_changed
+                    )
+                    now = Reading.of(reading.path) if is_rewritten else None
+                    self.add(
+                        role, Path(reading.path), "file", digest=reading.digest, left_as=now and now.digest
+                    )
         self._observe_folders(seen)
-        self.written = [Path(path) for path in seen.written if not path.startswith(as_prefix(self.root))][
+        self.other_paths = [Path(path) for path in seen.written if not path.startswith(as_prefix(self.root))][
             :_MOST_SINGLE_FILES
         ]
-        self.secrets |= secret_values({}, {**os.environ}, self.said) | secret_values(
+        self.other_paths += [
+            Path(each)
+            for each in seen.environment.values()
+            if each and Path(each).is_absolute() and Path(each).exists()
+        ]
+        self.secrets |= unread_secrets({**os.environ}, self.said) | secret_values(
             {}, seen.environment, self.said
         )
         self.environment, self.unseen = sorted(seen.environment), self.unseen | seen.unseen
@@ -150,7 +166,7 @@ class Origins:
         self.variables, self.secret_variables = seen.environment, seen.secret_variables
 
     def redactor(self, *paths: Path) -> Redactor:
-        outside = [path for _, _, path in self.inputs] + self.written
+        outside = [path for _, _, path in self.inputs] + self.other_paths
         return Redactor(
             self.root, self.parameters, [*outside, self.cwd, *paths], self._all_secrets(), self.cwd
         )
@@ -194,22 +210,26 @@ class Origins:
         ]
         return self.with_command(replace(stamp, id=digest_value(facts)[:12]))
 
-    def with_command(self, stamp: Stamp, folder: Path | None = None) -> Stamp:
+    def with_command(self, stamp: Stamp, folder: Path | None = None, typed_in: Path | None = None) -> Stamp:
         """Also notes in the cache where the inputs are, which the command may ask for."""
         redact = self.redactor()
         # The defaults of a notebook that ran in JupyterLab may not be the ones that get saved.
-        names = list(self.given) if stamp.notebook and stamp.notebook.any_defaults else stamp.changed
+        every = stamp.notebook and stamp.notebook.any_defaults
+        names = [
+            name for name in self.given if name in stamp.changed or (every and stamp.parameters[name] != MASK)
+        ]
         values = {name: self.given[name] for name in names} | as_json(self._pins())
         public = redact(values)
         unmasked = each_text(values, redact.masked)
         moved = any(each.origin == "outside" for each in stamp.inputs) or not self.cwd.is_relative_to(
             self.root
         )
+        cwd = public_name(self.cwd, typed_in or self.root)
         command = repeating.command(
             _what_to_run(stamp),
             public,
             self.declared,
-            cwd=None if stamp.cwd == "." else stamp.cwd,
+            cwd=None if cwd == "." else cwd,
             kernel=self.kernel,
             inputs_of=stamp.id if moved else None,
         )
@@ -233,7 +253,8 @@ class Origins:
 
     def _pins(self) -> dict[str, Any]:
         """A repeat must measure the same commit, wherever the branch has gone since."""
-        values, pins = self.parameters, {}
+        values = self.parameters
+        pins: dict[str, Any] = {}
         for record in self.inputs.values():
             if record.kind == "commit" and record.origin != "shipped" and not self.example:
                 names = [

@@ -51,12 +51,14 @@ class CellOutputs:
         self.head: list[Output] = []
         self.tail: deque[Output] = deque()
         self.left_out = 0
+        self.left_out_digest = hashlib.sha256()
         self.clears_at_next = False
 
     def __iter__(self) -> Iterator[Output]:
         yield from self.head
         if self.left_out:
-            yield _note(f"{counted(self.left_out, 'further output')} left out")
+            digest = self.left_out_digest.hexdigest()[:16]
+            yield _note(f"{counted(self.left_out, 'further output')} left out, of digest {digest}")
         yield from self.tail
 
 
@@ -131,7 +133,10 @@ class Collector:
     def _append(self, cell: CellOutputs, output: Output) -> None:
         (cell.head if len(cell.head) < KEPT_OUTPUTS else cell.tail).append(output)
         if len(cell.tail) > KEPT_OUTPUTS:
-            self._release(cell.tail.popleft())
+            self._release(dropped := cell.tail.popleft())
+            cell.left_out_digest.update(
+                str(dropped.get("text") or dropped.get("data")).encode(errors="replace")
+            )
             cell.left_out += 1
 
     def _release(self, output: Output) -> None:
@@ -140,7 +145,10 @@ class Collector:
             self._displays[display_id] = [each for each in self._displays[display_id] if each is not output]
 
     def _shown(self, content: dict[str, Any]) -> Output:
-        data = dict(content.get("data") or {})
+        data = {
+            kind: "".join(map(str, each)) if isinstance(each, list) and not kind.endswith("json") else each
+            for kind, each in (content.get("data") or {}).items()
+        }
         if len(data.get("text/plain", "")) > 2 * KEPT_CHARACTERS:
             (text := _Text()).add(data["text/plain"])
             data["text/plain"] = str(text)

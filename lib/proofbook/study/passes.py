@@ -1,16 +1,18 @@
 """Did a live kernel make one clean pass through its notebook? Only then can a stamp be true."""
 
-import ast
+import re
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from proofbook.base.errors import InputError
 from proofbook.base.observing import Reading, Seen
 from proofbook.base.phrases import listed, shortened
+from proofbook.study import leftovers
 from proofbook.study.notebook import Notebook, has_tag, read_notebook
-from proofbook.study.parameters import parsed, without_defaults
+from proofbook.study.parameters import without_defaults
 from proofbook.study.session import Execution, Session
 
 Cell = dict[str, Any]
@@ -56,7 +58,7 @@ def clean_pass(session: Session, name: str, folder: Path) -> Pass:
     if not code:
         raise Draft(f"the saved notebook has no code. {SAVE}")
     start = last_run(code[first][1], len(history))
-    ran = {}
+    ran: dict[int, Execution] = {}
     for place, execution in zip_longest(code[first:][: len(history) - start], history[start:]):
         if place is None or not _matches(place[1], execution, ids):
             raise Draft(_out_of_order(place and place[1], execution, cells, ids, set(ran)))
@@ -68,17 +70,20 @@ def clean_pass(session: Session, name: str, folder: Path) -> Pass:
     for index, execution in ran.items():
         if execution.has_failed and not has_tag(cells[index], "raises-exception"):
             raise Draft(f"{_named(cells[index], cells)} failed. Mend it, then {RUN_ALL}")
-    _check_leftovers(
-        [each for each in history[:start] if each not in ran.values()], list(ran.values()), session
-    )
-    _check_cells_above(history[:start], [ran[index] for index, _ in code[:first]], history[start:])
+    _check_leftovers(history[:start], [ran[index] for index, _ in code[:first]], history[start:], session)
     executed = [_as_run(cell, ran.get(index)) for index, cell in enumerate(cells)]
     return Pass(
         saved, Notebook(saved.path, saved.document | {"cells": executed}), dict(sorted(ran.items())), first
     )
 
 
-def check_unchanged(seen: Seen, files: dict[str, Reading]) -> None:
+def check_unchanged(seen: Seen, files: dict[str, Reading], reloaded: set[str], code: str) -> None:
+    for path in reloaded & seen.modules.keys():
+        # A name that was taken from a module keeps its old value when the module is reloaded.
+        if len(seen.modules) > 1 or re.search(rf"from\s+[\w.]*\b{re.escape(Path(path).stem)}\s+import", code):
+            raise Draft(
+                f"{Path(path).name} was reloaded, and names taken from it may be the old ones. {RESTART}"
+            )
     inputs = {path: each for path, each in files.items() if path not in seen.written | seen.databases}
     if changed := [path for path, each in (inputs | seen.modules).items() if each.has_changed]:
         names = listed([Path(each).name for each in changed], 3)
@@ -133,38 +138,32 @@ def _out_of_order(
     return f"{_named(expected, cells)} was skipped, or ran out of order. Save the notebook, then {RUN_ALL}"
 
 
-def _check_leftovers(earlier: list[Execution], ran: list[Execution], session: Session) -> None:
-    """A name that only a deleted or rewritten cell gave would be missing in a new kernel."""
-    read, bound = _names([each.source for each in ran])
-    if "*" in bound or any("%run" in each.source for each in ran):
-        return
-    leftover = (read - bound) & _names({each.source for each in earlier})[1] & session.shell.user_ns.keys()
-    if leftover:
+def _check_leftovers(
+    before: list[Execution], above: list[Execution], below: list[Execution], session: Session
+) -> None:
+    """`before` is all that ran before the parameters cell, and `above` those of them that stand for a cell."""
+    sources = [each.source for each in above + below]
+    others = {each.source for each in before} - set(sources)
+    namespace = session.shell.user_ns
+    gone = leftovers.read_before_bound(sources) & leftovers.bound_by(others) & namespace.keys()
+    if gone and not leftovers.hides_its_names(sources):
         raise Draft(
-            f"{listed(sorted(leftover), 3)} came from a cell that is no longer in the notebook. {RESTART}"
+            f"{listed(sorted(gone), 3)} came from a cell that is no longer in the notebook. {RESTART}"
         )
-
-
-def _check_cells_above(before: list[Execution], above: list[Execution], below: list[Execution]) -> None:
-    """The cells above the parameters need not run again, so long as nothing has rebound what they gave."""
-    read = _names([each.source for each in below])[0]
+    if altered := leftovers.modules_among(
+        leftovers.altered_by(others) - leftovers.altered_by(sources), namespace, session.earlier.modules
+    ):
+        raise Draft(f"{listed(altered, 3)} was altered by a cell that is not in the notebook. {RESTART}")
+    # The cells above the parameters need not run again, so long as nothing has changed what they gave.
+    needed = leftovers.read_before_bound(each.source for each in below)
     for execution in above:
         since = [each.source for each in before[before.index(execution) :] if each not in above]
-        if rebound := read & _names([execution.source])[1] & _names(since)[1]:
+        changed = leftovers.bound_by(since) | leftovers.altered_by(since)
+        if names := {
+            name
+            for name in needed & changed & leftovers.bound_by([execution.source])
+            if not isinstance(namespace.get(name), ModuleType)
+        }:
             raise Draft(
-                f"{listed(sorted(rebound), 3)} was set again after the cells above the parameters ran. {RUN_ALL}"
+                f"{listed(sorted(names), 3)} was set again after the cells above the parameters ran. {RUN_ALL}"
             )
-
-
-def _names(sources: Any) -> tuple[set[str], set[str]]:
-    """The names that these cells read, and those that they bind."""
-    read, bound = set(), set()
-    for node in (node for tree in filter(None, map(parsed, sources)) for node in ast.walk(tree)):
-        match node:
-            case ast.Name(id=name, ctx=ast.Load()):
-                read.add(name)
-            case ast.Name(id=name) | ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.arg(arg=name):
-                bound.add(name)
-            case ast.alias(name=name, asname=alias):
-                bound.add(alias or name.partition(".")[0])
-    return read, bound

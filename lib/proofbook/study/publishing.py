@@ -59,7 +59,7 @@ def locked(path: Path) -> "BaseFileLock":
 
 
 def check_replaceable(
-    folder: Path, force: bool, names: Iterable[str] = _IN_EVERY_RUN
+    folder: Path, force: bool, names: Iterable[str] = _IN_EVERY_RUN, was_clear: bool = False
 ) -> tuple[list[str], list[str]]:
     """What an earlier run left there, and what else is there. `names` are the new run's files."""
     if not os.path.lexists(folder):
@@ -74,6 +74,7 @@ def check_replaceable(
     own, foreign = _sorted_out(folder, "", stamped)
     # JupyterLab and Finder leave their files in any run folder that is opened. They stay where they are.
     in_doubt = [name for name in foreign if not (stamped and Path(name).name in LITTER - {".git"})]
+    in_doubt = [] if was_clear else in_doubt
     in_doubt += [name for name in edited if name in own]
     needed = {part.as_posix().casefold() for name in names for part in (Path(name), *Path(name).parents)}
     if in_the_way := [name for name in foreign if name.casefold() in needed]:
@@ -91,7 +92,8 @@ def check_replaceable(
 
 def _sorted_out(folder: Path, prefix: str, stamped: set[str]) -> tuple[list[str], list[str]]:
     """Only a folder that the stamp reaches into is entered, so a project beside the run is never walked."""
-    own, foreign = [], []
+    own: list[str] = []
+    foreign: list[str] = []
     for path in sorted(folder.iterdir()):
         name = prefix + path.name
         if path.is_symlink() or not path.is_dir():
@@ -104,13 +106,16 @@ def _sorted_out(folder: Path, prefix: str, stamped: set[str]) -> tuple[list[str]
     return own, foreign
 
 
-def publish(built: Path, folder: Path, force: bool = False) -> None:
-    """With `force`, edited outputs are replaced, and a person's own files stay beside the run."""
+def publish(built: Path, folder: Path, force: bool = False, was_clear: bool = False) -> None:
+    """With `force`, edited outputs are replaced, and a person's own files stay beside the run.
+
+    If the folder `was_clear` before the run, whatever has come since is the notebook's work, and stays too.
+    """
     folder = folder.resolve()
     names = sorted([STAMP, *read_stamp(built).outputs], key=lambda name: name == STAMP)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with locked(folder):
-        own, foreign = check_replaceable(folder, force, names)
+        own, foreign = check_replaceable(folder, force, names, was_clear)
         is_kept = bool(foreign) or folder == Path.cwd() or os.path.ismount(folder)
         with tempfile.TemporaryDirectory(
             prefix=".proofbook-", dir=folder if is_kept else folder.parent

@@ -18,7 +18,7 @@ from proofbook.base.errors import InputError
 from proofbook.base.places import public_name
 from proofbook.study import pictures, publishing, session, ways
 from proofbook.study.findings import Findings, show_text
-from proofbook.study.folder import Run
+from proofbook.study.folder import Run, flush_open_files
 from proofbook.study.notebook import study_name
 from proofbook.study.passes import Draft
 from proofbook.study.writing import write_run
@@ -46,6 +46,7 @@ class Study(Findings):
 
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
         super().__init__()
+        self._is_finished = False
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         with observing.unobserved():
             self._way = ways.of(session.current(), study_name(name), namespace)
@@ -60,6 +61,10 @@ class Study(Findings):
         """A path for a file of the run's own, such as a model. It ends up in the run folder's `files/`."""
         if not Path(name).parts or Path(name).anchor or ".." in Path(name).parts:
             raise InputError(f"study.file({name!r}): give a name inside the run folder, such as 'model.pkl'")
+        if self._is_finished:
+            raise InputError(
+                f"study.file({name!r}) comes after finish(), which has stamped the folder; call it before"
+            )
         path = self._built / "files" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
@@ -91,6 +96,9 @@ class Study(Findings):
                 show_text(f"Draft: {headline}", "draft")
                 show_text(f"Not saved, because {why}", "draft")
                 return None
+            if (self._built / "files").exists():
+                flush_open_files()
+            self._is_finished = True
             run = write_run(self._built, self._way.origins, self, headline, compact)
             for name in self.figures:
                 self._show_figure(name, (run.folder / "figures" / f"{name}.png").read_bytes(), update=True)
@@ -107,7 +115,8 @@ class Study(Findings):
         sys.stdout.flush()
         target = self._way.origins.root / "outputs" / run.stamp.study / run.stamp.id
         run = self._way.completed(run, target)
-        publishing.publish(run.folder, target)
+        if run.folder != target:
+            publishing.publish(run.folder, target)
         run = Run(target, run.stamp, run.results)
         name = public_name(run.report, self._way.origins.root)
         link = quote(Path(os.path.relpath(run.report, self._way.notebook_folder)).as_posix())

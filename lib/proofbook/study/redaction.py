@@ -1,6 +1,7 @@
 """Keeps this machine's paths, and secrets, out of outputs."""
 
 import html
+import json
 import os
 import re
 import site
@@ -10,16 +11,17 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path, PurePath
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 from proofbook.base.places import EXAMPLES, LIBRARY, absolute, public_name
 from proofbook.study.secrets import MASK
 
-# A shorter secret is masked only as a whole word. A longer one is also masked where it was cut short.
-_LONG_SECRET = 12
+# A shorter secret is masked only as a whole word.
+_LONG_SECRET = 6
 
 # As pandas shortens a long one.
 _CUT_PATH = re.compile(r"""(?<![\w.~/-])(?:/|[A-Z]:\\)[^\s'"<>…]{5,500}?(?=\.\.\.|…)""")
+_CUT_WORD = re.compile(r"(?<![\w+/=-])[\w+/=-]{5,500}(?=\.\.\.|…)")
 _PYTHON = (*site.getsitepackages(), sysconfig.get_path("stdlib"), sys.prefix, sys.base_prefix)
 
 
@@ -82,7 +84,8 @@ class Redactor:
             for spelling in (path, path.replace("\\", "/"), path.replace("\\", "\\\\"), html.escape(path))
         }
         self._spellings = sorted(self._names, key=len, reverse=True)
-        self._secrets = _secret_pattern(secrets)
+        self._values = set(secrets)
+        self._secrets = _secret_pattern(self._values)
 
     def __call__(self, value: Any) -> Any:
         return each_text(value, self.text)
@@ -110,7 +113,13 @@ class Redactor:
         return self.text(text, html.escape)
 
     def masked(self, text: str) -> str:
-        return self._secrets.sub(MASK, text) if self._secrets else text
+        if not self._secrets:
+            return text
+        if "..." in text or "…" in text:
+            text = _CUT_WORD.sub(
+                lambda cut: MASK if any(each.startswith(cut[0]) for each in self._values) else cut[0], text
+            )
+        return self._secrets.sub(MASK, text)
 
 
 def _is_on_this_machine(path: Path) -> bool:
@@ -127,17 +136,13 @@ def _secret_pattern(secrets: Iterable[str]) -> re.Pattern[str] | None:
             html.escape(each),
             html.escape(each, False),
             quote(each, ""),
+            quote_plus(each),
+            json.dumps(each)[1:-1],
             repr(each)[1:-1],
-            each.encode("unicode_escape").decode().replace('"', r"\""),
         )
     }
     whole = [
-        re.escape(each) if len(each) >= _LONG_SECRET // 2 else rf"(?:(?<!\w)|(?<=\dm)){re.escape(each)}(?!\w)"
+        re.escape(each) if len(each) >= _LONG_SECRET else rf"(?:(?<!\w)|(?<=\dm)){re.escape(each)}(?!\w)"
         for each in sorted(spellings, key=len, reverse=True)
     ]
-    cut = [
-        rf"{re.escape(each[:_LONG_SECRET])}[\w+/=-]*(?=…|\.\.\.)"
-        for each in spellings
-        if len(each) > _LONG_SECRET
-    ]
-    return re.compile("|".join(whole + cut)) if whole else None
+    return re.compile("|".join(whole)) if whole else None

@@ -16,6 +16,7 @@ _KEY_KINDS = {"api", "access", "private", "license", "licence", "signing", "encr
 _PLAIN_KEYS = {"answer", "sort", "primary", "foreign", "join", "group", "index", "cache", "public", "id"}
 _PLAIN_TOKENS = {"pad", "eos", "bos", "unk", "mask", "sep", "cls", "stop", "start", "end", "special", "per"}
 
+_PLAIN_WORDS = re.compile(r"[a-z_]{1,24}")
 _IN_URL = re.compile(r"(?<=://)[^/\s:@]*:([^/\s@]+)@")
 _SAID = re.compile(
     r"^[ \t]*(\w*).*#[ \t]*(not[ \t]+)?secret(?::([\w ,\t]+))?[ \t]*$", re.MULTILINE | re.IGNORECASE
@@ -43,6 +44,19 @@ def secret_values(
     return found - {MASK}
 
 
+def unread_secrets(environment: Mapping[str, str], said: Mapping[str, bool]) -> set[str]:
+    """Of variables that the code never read. Masking a password such as `postgres` would only garble results."""
+    return secret_values(
+        {},
+        {
+            name: each
+            for name, each in environment.items()
+            if name in said or len(each) > 12 or not _PLAIN_WORDS.fullmatch(each)
+        },
+        said,
+    )
+
+
 def _in_parameters(value: Any, name: str, said: Mapping[str, bool]) -> Iterator[str]:
     if isinstance(value, Mapping):
         for key, each in value.items():
@@ -52,7 +66,9 @@ def _in_parameters(value: Any, name: str, said: Mapping[str, bool]) -> Iterator[
             yield from _in_parameters(each, name, said)
     elif isinstance(value, str) and value.strip():
         yield from _in_text(name, value, said, is_variable=False)
-    elif type(value) is int and said.get(name, "password" in name.lower().split("_")[-1]):
+    elif type(value) is int and said.get(
+        name, len(str(value)) > 3 and _is_named_as_one(name, str(value), False)
+    ):
         yield str(value)
 
 
@@ -75,7 +91,9 @@ def _is_named_as_one(name: str, value: str, is_variable: bool) -> bool:
         return False
     # `openai_key` is a secret and `metric_key` names a column: only the value can tell.
     looks_drawn = " " not in value and len(re.findall(r"\d+", value)) >= 2
-    return bool(_KEY_KINDS & set(before)) or (len(value) >= _SHORTEST_KEY and (is_variable or looks_drawn))
+    return bool(_KEY_KINDS & set(before)) or (
+        len(value) >= _SHORTEST_KEY and (looks_drawn or (is_variable and not _PLAIN_WORDS.fullmatch(value)))
+    )
 
 
 def _is_path(value: str) -> bool:

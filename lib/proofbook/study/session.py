@@ -42,6 +42,7 @@ class Session:
         self.executions: deque[Execution] = deque(maxlen=MAX_EXECUTIONS)
         self.collector = Collector()
         self.earlier = Seen()
+        self.reloaded: set[str] = set()  # with other source than before
         self.deleted_cells: set[str] = set()
         self.is_interactive = False
         self.first_cwd = Path(shell.starting_dir)
@@ -54,6 +55,7 @@ class Session:
             observing.on_variable_set.append(self.context.note_variable)
             self.executions.append(Execution("", seen=self._seen))
             return
+        observing.leave_out(shell.ipython_dir)
         importing = self._recall_history()
         self._begin()
         self._seen.update(importing)
@@ -106,11 +108,17 @@ class Session:
     def note_modules(self) -> None:
         """Keeps what may outlast its cell: the modules that were loaded, and the latest reading of each file."""
         seen, earlier = self._seen, self.earlier
+        self.reloaded |= {
+            file
+            for file in seen.reloaded & earlier.modules.keys()
+            if seen.modules[file].digest != earlier.modules[file].digest
+        }
         earlier.modules |= seen.modules
         earlier.read |= seen.read
         for file in seen.modules:
             earlier.imports[file], earlier.by_module[file] = seen.imports.get(file, set()), Seen()
         for file in seen.by_module.keys() & earlier.modules.keys():
+            earlier.by_module[file].unseen |= seen.by_module[file].unseen
             earlier.by_module[file].read |= seen.by_module[file].read
             earlier.by_module[file].environment |= seen.by_module[file].environment
 
@@ -163,16 +171,28 @@ class Session:
         import psutil
 
         started = psutil.Process().create_time()
-        for file in own_modules():
+
+        def as_loaded(path: str) -> Reading:
+            """One that was saved since the kernel started may have been loaded before that."""
             with observing.unobserved():
-                reading = Reading.of(file)
-                if reading and file.endswith(".py"):
-                    with suppress(SyntaxError, ValueError):
-                        observing.note_code(compile(Path(file).read_bytes(), file, "exec"))
-            if reading:
-                # One that was saved since the kernel started may have been loaded before that.
-                is_older = Path(file).stat().st_mtime < started + 1
-                self._seen.modules[file] = reading if is_older else Reading(file, (0,))
+                reading = Reading.of(path)
+            return reading if reading and Path(path).stat().st_mtime < started + 1 else Reading(path, (0,))
+
+        for file in own_modules():
+            self._observe(seen := Seen())
+            seen.modules[file], seen.by_module[file] = as_loaded(file), Seen()
+            with observing.unobserved(), suppress(SyntaxError, ValueError):
+                tree = ast.parse(Path(file).read_bytes())
+                observing.note_code(compile(tree, file, "exec"))
+                if any(
+                    _calls_in(each)
+                    for each in tree.body
+                    if not isinstance(each, ast.FunctionDef | ast.ClassDef)
+                ):
+                    seen.by_module[file].read = {
+                        path: as_loaded(path) for path, each in seen.named.items() if each.signature
+                    }
+                    seen.by_module[file].unseen.add("the modules that loaded before proofbook was imported")
 
 
 def own_modules() -> dict[str, str]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from proofbook.base.observing import Reading, Seen
+from proofbook.base.observing import DATABASES, Reading, Seen
 from proofbook.study.session import Execution, Session, own_modules
 
 # A file's time comes from a coarser clock than a cell's, and may be this much early.
@@ -31,6 +31,9 @@ def used_by(session: Session, executions: Sequence[Execution]) -> tuple[Seen, di
         if not is_from_a_cell(now, 0 if named.is_untouched else _CLOCK_TICK_NS):
             # One that an earlier pass read, and this one did not, may have come from a cache.
             files[path] = session.earlier.read.get(path, named)
+        elif named.signature and not named.is_untouched and path.endswith(DATABASES):
+            files[path] = named
+            seen.databases.add(path)
     return seen, files
 
 
@@ -46,7 +49,7 @@ def _add_earlier_modules(seen: Seen, session: Session, executions: Sequence[Exec
     now, before = ("\n".join(each.source for each in cells) for cells in (executions, session.executions))
     for file, reading in seen.modules.items():
         kept = earlier.by_module.get(file, Seen())
-        seen.environment = kept.environment | seen.environment
+        seen.environment, seen.unseen = kept.environment | seen.environment, kept.unseen | seen.unseen
         for path, each in ({file: reading} | kept.read).items():
             name = os.path.basename(path)  # noqa: PTH119
             was_dropped = path != file and name in before and name not in now

@@ -9,7 +9,8 @@ from proofbook.base import observing
 from proofbook.base.errors import InputError, nearest, unknown
 from proofbook.study import passes, publishing
 from proofbook.study.context import RunContext
-from proofbook.study.folder import Run
+from proofbook.study.folder import Run, altered_outputs, load_run
+from proofbook.study.inputs import STAMP
 from proofbook.study.notebook import INJECTED_HEADING, digest_of_code
 from proofbook.study.origins import Origins
 from proofbook.study.parameters import checked, declared_in, without_defaults
@@ -86,6 +87,11 @@ class Papermill(Way):
         origins.observe(*used_by(self._session, executions))
 
     def completed(self, run: Run, target: Path) -> Run:
+        """The same run may be there already, with the report that this way cannot give it."""
+        if (target / "report.html").is_file() and not altered_outputs(
+            (earlier := load_run(target)).stamp, target
+        ):
+            return earlier
         self.origins.with_command(run.stamp, target)
         return run
 
@@ -119,7 +125,7 @@ class JupyterLab(Way):
         if self._made_in not in executions[self._pass.first :]:
             raise passes.Draft(f"the Study was made before the parameters cell last ran. {passes.RUN_ALL}")
         seen, files = used_by(self._session, executions)
-        passes.check_unchanged(seen, files)
+        passes.check_unchanged(seen, files, self._session.reloaded, ran.code)
         self.notebook_folder = ran.path.parent
         origins.said = said_in(ran.code)
         # Values typed into the parameters cell are given, so it need not be saved for the stamp to hold.
@@ -157,8 +163,12 @@ class JupyterLab(Way):
 
 def of(session: Session | None, study: str, namespace: dict[str, Any]) -> Way:
     if session and session.context:
-        session.way = Command(session, session.context, study)
-        return session.way
+        if (session.context.built / STAMP).exists():
+            raise InputError(
+                "a run holds one Study, and this notebook has finished one; use a batch for several"
+            )
+        session.way = way = Command(session, session.context, study)
+        return way
     cwd = session.first_cwd if session else Path.cwd()
     # JupyterLab starts a kernel in `notebooks/`, and the project's `outputs/` is beside that.
     root = cwd.parent if cwd.name == "notebooks" and (cwd.parent / "outputs").is_dir() else cwd

@@ -19,9 +19,10 @@ from proofbook.base.observing.hooks import (
     start,
     unobserved,
 )
-from proofbook.base.observing.seen import Reading, Seen
+from proofbook.base.observing.seen import DATABASES, Reading, Seen
 
 __all__ = [
+    "DATABASES",
     "Reading",
     "Seen",
     "active",

@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -11,7 +12,7 @@ from typing import Any
 
 from proofbook.base import sources
 from proofbook.base.observing import naming
-from proofbook.base.observing.seen import Reading, Seen
+from proofbook.base.observing.seen import DATABASES, Reading, Seen
 from proofbook.base.places import cache_folder
 
 active: list[Seen] = []
@@ -79,7 +80,9 @@ def named_files(texts: Iterable[str], folders: list[str], is_command: bool = Fal
             for path in naming.paths_named(texts, folders, is_command)
             if os.path.isfile(path) and _counts(path)
         ]
-        return {path: reading for path in paths if (reading := Reading.of(path, hash_now=False))}
+        found = {path: reading for path in paths if (reading := Reading.of(path, hash_now=False))}
+        _ = [each.digest for path, each in found.items() if path.endswith(DATABASES)]  # Before it can change.
+        return found
 
 
 def _note_names(texts: Iterable[str], is_command: bool) -> None:
@@ -171,7 +174,8 @@ def _opened(frame: FrameType | None, given: Any, mode: str | None, flags: int) -
     if not (is_import or _counts(path)):
         return
     is_fresh = flags & (os.O_TRUNC | os.O_EXCL) or (flags & os.O_CREAT and not os.path.exists(path))
-    if not is_fresh and not flags & os.O_WRONLY:
+    # `os.open` gives no mode, and its path may start from a folder that the event does not name.
+    if not is_fresh and not flags & os.O_WRONLY and (mode or os.path.isfile(path)):
         _read(frame, path, is_import)
     if is_fresh or flags & (os.O_WRONLY | os.O_RDWR):
         _written(path, bool(is_fresh))
@@ -188,6 +192,8 @@ def _read(frame: FrameType | None, path: str, is_import: bool = False) -> None:
     for seen in active:
         if is_import:
             seen.modules[path] = reading
+            if frame and any(each.f_code.co_name == "reload" for each, _ in traceback.walk_stack(frame)):
+                seen.reloaded.add(path)
         if path not in seen.made:
             seen.read.setdefault(path, reading)
             for file in callers:
@@ -218,8 +224,8 @@ def _renamed(frame: FrameType | None, source: Any, target: Any, *_: Any) -> None
     _removed(frame, source)
 
 
-def _removed(frame: FrameType | None, given: Any, *_: Any) -> None:
-    if (path := _absolute(given)) and _counts(path):
+def _removed(frame: FrameType | None, given: Any, inside: int | None = None) -> None:
+    if inside in (None, -1) and (path := _absolute(given)) and _counts(path):
         _written(path, False)
 
 
@@ -295,8 +301,19 @@ def note_code(code: CodeType) -> None:
     for seen in active:
         seen.imports.setdefault(code.co_filename, set()).update(imports)
     _note_names(strings, is_command=bool({"system", "getoutput"} & set(code.co_names)))
+    if "environ" in code.co_names or "env" in strings:
+        _note_variables(strings)
     if naming.asks_what_exists(code):
         _note_absent(strings)
+
+
+def _note_variables(names: set[str]) -> None:
+    """A copy of the environment, or a search through it, does not say which variables matter. Strings do."""
+    prefixes = tuple(name for name in names if len(name) > 2 and name.isupper() and name.endswith("_"))
+    for name, value in list(os.environ.items()):
+        if name in names or name.startswith(prefixes):
+            for seen in active:
+                seen.environment.setdefault(name, value)
 
 
 def _note_absent(names: Iterable[str]) -> None:

@@ -10,6 +10,8 @@ from proofbook.base.digests import Signature, digest_file, digest_value, is_sett
 
 # A larger file is hashed only when its digest is asked for, so that exploring never waits for it.
 _HASHED_AT_ONCE_BYTES = 1_000_000
+# Files that a library reads and writes in one go, where no hook sees either.
+DATABASES = (".duckdb", ".ddb", ".db", ".h5", ".hdf5")
 
 
 @dataclass
@@ -70,6 +72,7 @@ class Seen:
     databases: set[str] = field(default_factory=set)  # read by SQLite, which may have written them too
     listed: dict[str, list[str]] = field(default_factory=dict)  # folders, with the names in them
     modules: dict[str, Reading] = field(default_factory=dict)  # the user's own, as last loaded
+    reloaded: set[str] = field(default_factory=set)  # modules, by `importlib.reload`
     by_module: dict[str, "Seen"] = field(default_factory=dict)  # the files and variables that each has read
     imports: dict[str, set[str]] = field(
         default_factory=dict
