@@ -55,19 +55,20 @@ def drawn_legends(figure: Figure) -> list[Legend]:
 def collide(shown: Sequence[Text | Legend]) -> bool:
     if len(shown) < 2:
         return False
-    left, bottom, right, top = np.array([_footprint(each).extents for each in shown]).T
+    left, bottom, right, top = np.array([footprint(each).extents for each in shown]).T
     reaches = (left[:, None] < right) & (bottom[:, None] < top)
     return bool(np.triu(reaches & reaches.T, 1).any())
 
 
 def extent(shown: Text | Legend) -> Bbox:
-    """Without an annotation's arrow."""
+    """Without an annotation's arrow. Left to itself, a text would be measured as it was last saved."""
+    renderer = shown.figure.canvas.get_renderer()  # type: ignore[attr-defined]
     if isinstance(shown, Annotation):
-        shown.update_positions(shown.figure.canvas.get_renderer())  # type: ignore[attr-defined]
-    return Text.get_window_extent(shown) if isinstance(shown, Text) else shown.get_window_extent()
+        shown.update_positions(renderer)
+    return (Text if isinstance(shown, Text) else Legend).get_window_extent(shown, renderer)  # type: ignore[arg-type]
 
 
-def _footprint(shown: Text | Legend) -> Bbox:
+def footprint(shown: Text | Legend) -> Bbox:
     """Words need a gap beside them, and none above. Slanted labels interleave, so only their lines count."""
     box = extent(shown)
     if isinstance(shown, Legend):
@@ -77,5 +78,4 @@ def _footprint(shown: Text | Legend) -> Bbox:
         width = pixels * (shown.get_text().count("\n") + 1) / abs(math.sin(math.radians(angle)))
         left = box.x1 - width if shown.get_horizontalalignment() == "right" else box.x0
         return Bbox.from_extents(left, box.y0, left + width, box.y1)
-    gap = 0.1 * pixels
-    return box.padded(-gap / 2, gap) if angle else box.padded(gap, -gap)
+    return box.padded(-0.05 * pixels, 0.1 * pixels) if angle else box.padded(0.18 * pixels, -0.1 * pixels)

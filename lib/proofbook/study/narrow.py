@@ -26,6 +26,7 @@ from proofbook.study.figure_text import (
     drawn_legends,
     drawn_texts,
     extent,
+    footprint,
     tick_labels,
     titles_of,
 )
@@ -99,7 +100,9 @@ class _Narrowing:
             if float(text.get_fontsize()) < LEAST_POINTS:
                 self._set(text, fontsize=LEAST_POINTS)
         self._lay_out(height)
-        if crowded := [each for each in self._panels if collide(tick_labels(each.xaxis))]:
+        crowded = [each for each in self._panels if collide(tick_labels(each.xaxis))]
+        # A note at the end of a bar moves as its panel shrinks, so one pass may not make room for it.
+        if crowded or any(extent(note).x1 > figure.bbox.x1 for each in self._panels for note in each.texts):
             self._lay_out(height + sum(map(self._slant_ticks, crowded)))
         for axes in self._panels:
             self._spread_annotations(axes)
@@ -193,11 +196,11 @@ class _Narrowing:
     def _wrap_legends(self) -> float:
         added = 0.0
         for old in [each for each in self._figure.legends if each.get_visible() and each.get_texts()]:
-            box = old.get_window_extent()
+            box = extent(old)
             if box.width <= (WIDTH_INCHES - 0.1) * self._figure.dpi:
                 continue
             labels = [each.get_text() for each in old.get_texts()]
-            widths = [each.get_window_extent().width / self._figure.dpi + 0.55 for each in old.get_texts()]
+            widths = [extent(each).width / self._figure.dpi + 0.55 for each in old.get_texts()]
             columns = max(
                 count
                 for count in range(1, len(labels) + 1)
@@ -223,7 +226,7 @@ class _Narrowing:
             )
             self._undo.callback(new.remove)
             self._set(old, visible=False, in_layout=False)
-            added += (new.get_window_extent().height - box.height) / self._figure.dpi
+            added += (extent(new).height - box.height) / self._figure.dpi
         return added
 
     def _wrap_row_labels(self, axes: Axes) -> float:
@@ -239,7 +242,7 @@ class _Narrowing:
 
     def _slant_ticks(self, axes: Axes) -> float:
         labels = tick_labels(axes.xaxis)
-        longest = max(each.get_window_extent().width for each in labels) / self._figure.dpi
+        longest = max(extent(each).width for each in labels) / self._figure.dpi
         for tick in axes.xaxis.majorTicks:
             for label, side in ((tick.label1, "right"), (tick.label2, "left")):
                 self._set(label, rotation=_SLANT, horizontalalignment=side, rotation_mode="anchor")
@@ -260,7 +263,7 @@ class _Narrowing:
             for level in {each.xyann[1 - along] for each in notes}:
                 line = [each for each in notes if each.xyann[1 - along] == level]
                 if collide(line):
-                    gap = max(extent(each).size[along] + 2 for each in line) / axes.bbox.size[along]
+                    gap = max(footprint(each).size[along] + 1 for each in line) / axes.bbox.size[along]
                     for note, place in zip(
                         line, spread([each.xyann[along] for each in line], gap), strict=True
                     ):

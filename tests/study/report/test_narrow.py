@@ -92,6 +92,24 @@ def test_a_drawing_that_would_not_read_is_refused(spoil):
         assert not fits
 
 
+def test_labels_on_leader_lines_move_apart():
+    figure, axes = pb.canvas("Steps")
+    notes = [
+        axes.annotate(
+            "−4,532",
+            (x, 0.8),
+            (x, 0.2),
+            textcoords="axes fraction",
+            ha="center",
+            arrowprops={"arrowstyle": "-"},
+        )
+        for x in (0.45, 0.55)
+    ]
+    with narrow.narrowed(laid_out(figure)) as fits:
+        assert fits and notes[0].xyann[0] < 0.45 < 0.55 < notes[1].xyann[0]
+        assert [each.xy for each in notes] == [(0.45, 0.8), (0.55, 0.8)]
+
+
 def test_a_mosaic_is_left_alone():
     figure = Figure(layout="constrained")
     figure.subplot_mosaic("AB;CC")
