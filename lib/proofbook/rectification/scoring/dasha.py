@@ -40,7 +40,7 @@ RULES = {
 
 MAX_WEIGHT = 100
 _DECIMALS = 3
-_CELLS_AT_ONCE = 40_000  # Arrays of this size stay in the processor's cache.
+_CELLS_AT_ONCE = 80_000  # Arrays of this size stay in the processor's cache.
 
 
 class _WholeWeights(NamedTuple):
@@ -111,20 +111,17 @@ DEFAULT_WEIGHTS = Weights()
 
 
 class Charts(NamedTuple):
-    """By case and candidate; the first two have the point as a further, first axis."""
+    """By case and candidate; `sectors` has the point as a further, first axis."""
 
     sectors: vedic.Sectors
-    signs: vedic.Small
     cycle_in_1970: Floats
 
     def of_candidates(self, chosen: Indices) -> "Charts":
-        return Charts(
-            self.sectors.take(chosen, -1), self.signs.take(chosen, -1), self.cycle_in_1970.take(chosen, -1)
-        )
+        return Charts(*(each.take(chosen, -1) for each in self))
 
     def by_case(self, chosen: Indices) -> "Charts":
         """With a row of `chosen` candidates for each case."""
-        flat = chosen + np.arange(len(chosen))[:, None] * self.signs.shape[-1]
+        flat = chosen + np.arange(len(chosen))[:, None] * self.sectors.shape[-1]
         return Charts(*(each.reshape(*each.shape[:-2], -1).take(flat, -1) for each in self))
 
 
@@ -133,54 +130,64 @@ def cast(windows: Windows, sky: Sky) -> Charts:
         (vedic.sectors(each), each[POINTS.index("moon")].copy()) for each in sky.longitudes_in_turn(windows)
     ]
     sectors, moon = (np.concatenate(each, axis=-2) for each in zip(*parts, strict=True))
-    signs = (sectors // vedic.SECTORS_PER_SIGN).astype(np.int8)
-    return Charts(sectors, signs, vedic.cycle_in_1970(moon, windows.candidates))
+    return Charts(sectors, vedic.cycle_in_1970(moon, windows.candidates))
 
 
 def score(
     charts: Charts, events: Events, rows: Indices, sky: Sky, weights: Weights = DEFAULT_WEIGHTS
 ) -> Floats:
-    """A row of scores for each set of events; set `i` is scored on the charts of case `rows[i]`."""
-    size, whole = charts.signs.shape[-1], weights.whole
-    days, case = events.day.astype(np.int64), rows[events.owner]
+    """A row of scores for each set of events; set `i` is scored on the charts of case `rows[i]`.
+
+    An event earns the same from one candidate to the next unless a sign or its period changes. So its points
+    are worked out only there, as steps, and a score is the running total of its events' steps.
+    """
+    size, whole = charts.sectors.shape[-1], weights.whole
+    days, owner = events.day.astype(np.int64), events.owner
     dated = events.precision != YEAR
     transits = np.zeros((2, len(days)), np.int8)
     transits[:, dated] = sky.transit_signs(days[dated])
-    points = np.zeros((len(days) + 1, size), np.int64)
+    changes, sectors = vedic.sign_changes(charts.sectors), charts.sectors.reshape(len(POINTS), -1)
+    steps = np.zeros(len(rows) * size, np.int64)
     for domain, name in enumerate(DOMAINS):
-        alike = np.flatnonzero(events.domain == domain)
+        rule, alike = RULES[name], np.flatnonzero(events.domain == domain)
+        sign_changed = changes & vedic.bits_of((1, *rule.divisions)) != 0
         for part in np.array_split(alike, len(alike) * size // _CELLS_AT_ONCE + 1):
-            earned = _points(
-                RULES[name], whole, charts, case[part], days[part], transits[:, part], dated[part]
-            )
-            points[part + 1] = earned * np.take(whole.precision, events.precision[part, None])
-    # The running total may wrap round, and the difference of two is exact all the same.
-    totals: Floats = np.diff(points.cumsum(axis=0, out=points)[events.bounds], axis=0) / whole.per_point
+            cases = rows[owner[part]]
+            periods = vedic.periods(charts.cycle_in_1970[cases] + (days[part, None] + 0.5) / vedic.YEAR_DAYS)
+            changed = sign_changed[cases]
+            changed[:, 1:] |= periods[:, 1:] != periods[:, :-1]
+            cells = np.flatnonzero(changed)
+            row = cells // size
+            event, candidate = part[row], cells - row * size
+            chart = sectors.take(cases[row] * size + candidate, axis=1)
+            lords = vedic.lords_of(periods.take(cells))
+            points = _points(rule, whole, chart, lords, transits.take(event, axis=1), dated[event])
+            points = points * np.take(whole.precision, events.precision[event])
+            points[1:] -= points[:-1] * (candidate[1:] > 0)
+            np.add.at(steps, owner[event] * size + candidate, points)
+    totals: Floats = steps.reshape(-1, size).cumsum(axis=1) / whole.per_point
     return totals
 
 
 def _points(
     rule: Rule,
     weights: _WholeWeights,
-    charts: Charts,
-    case: Indices,
-    days: Indices,
+    sectors: vedic.Sectors,
+    lords: vedic.Small,
     transits: vedic.Small,
     dated: NDArray[np.bool_],
 ) -> NDArray[np.signedinteger[Any]]:
-    """By event and candidate, for events of one domain."""
+    """For events of one domain, each on one chart. The event is the last axis of every array."""
     # Sets of signs and of points are bits, by rising sign: a shift costs a fraction of a look-up.
     house_signs = (np.arange(12)[:, None] + np.array(rule.houses) - 1) % 12
     houses, rulers = (
         np.bitwise_or.reduce(1 << each, axis=1).astype(weights.dtype)
         for each in (house_signs, vedic.RULERS[house_signs])
     )
-    signs = charts.signs[:8, case]
-    rising, rising_sector = signs[0].astype(np.intp), charts.sectors[0, case].astype(np.intp)
-    wanted, ruling = houses.take(rising), rulers.take(rising)
+    signs = (sectors // vedic.SECTORS_PER_SIGN).astype(np.int8)
+    wanted, ruling = houses.take(signs[0]), rulers.take(signs[0])
     tables = [vedic.divisional_signs(division) for division in rule.divisions]
-    wanted_there = [houses.take(table.take(rising_sector)) for table in tables]
-    cells = case[:, None] * rising.shape[1] + np.arange(rising.shape[1])
+    wanted_there = [houses.take(table.take(sectors[0])) for table in tables]
 
     strength = vedic.sarvashtakavarga(signs, rule.houses)
     points: NDArray[np.signedinteger[Any]] = (strength >= 32 * len(rule.houses)) * weights.dtype(
@@ -188,12 +195,11 @@ def _points(
     )
     points += (strength <= 24 * len(rule.houses)) * weights.dtype(weights.weak)
     for transit in transits:
-        points += (wanted >> transit[:, None] & dated[:, None]) * weights.transit
-    lords = vedic.running_lords(charts.cycle_in_1970[case] + (days[:, None] + 0.5) / vedic.YEAR_DAYS)
+        points += (wanted >> transit & dated) * weights.transit
     for lord, (occupies, rules, half_share) in zip(lords, weights.lords, strict=True):
-        at = lord * np.intp(charts.cycle_in_1970.size) + cells
-        points += (wanted >> charts.signs.take(at) & 1) * occupies + (ruling >> lord & 1) * rules
-        sector = charts.sectors.take(at)
+        at = lord * np.intp(len(lord)) + np.arange(len(lord))
+        points += (wanted >> signs.take(at) & 1) * occupies + (ruling >> lord & 1) * rules
+        sector = sectors.take(at)
         for table, there in zip(tables, wanted_there, strict=True):
             points += (there >> table.take(sector) & 1) * (half_share * 2 // len(tables))
     return points

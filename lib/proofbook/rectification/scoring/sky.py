@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import swisseph as swe
 from numpy.polynomial import chebyshev
+from numpy.typing import NDArray
 
 from proofbook.base.errors import InputError, unknown
 from proofbook.rectification.cohort.windows import Floats, Whole, Windows
@@ -31,6 +32,7 @@ _UNIX_EPOCH_JD = 2_440_587.5
 _J2000 = 2_451_545.0
 _DAY = 86_400
 _DEGREES_A_DAY = {swe.JUPITER: 0.25, swe.SATURN: 0.14}  # more than either ever moves
+_BLOCK_DAYS = 256
 _CHARTS_AT_ONCE = 6_000
 _SEGMENT_SECONDS = 5 * 3600
 _CHEBYSHEV_NODES = chebyshev.chebpts1(4)
@@ -78,20 +80,11 @@ class Sky:
 
     def transit_signs(self, days: Whole) -> Whole:
         """The signs of Jupiter and Saturn at 12:00 UTC on days since 1970, by planet and day."""
-        return self._in_sidereal_mode(lambda: np.array([self._signs(each, days) for each in _DEGREES_A_DAY]))
-
-    def _signs(self, planet: int, days: Whole) -> Whole:
-        """A day near enough settles the sign, unless the planet could reach a sign's edge in the days between."""
-        signs, unsettled = np.empty_like(days), np.arange(len(days))
-        for stride in (64, 16, 4, 1):
-            anchors, anchor_of = np.unique(
-                (days[unsettled] + stride // 2) // stride * stride, return_inverse=True
-            )
-            degrees = np.array([_at_noon(planet, day, self.ayanamsa) for day in anchors.tolist()])[anchor_of]
-            signs[unsettled] = degrees // 30
-            reach = np.abs(days[unsettled] - anchors[anchor_of]) * _DEGREES_A_DAY[planet]
-            unsettled = unsettled[15 - np.abs(degrees % 30 - 15) < reach]
-        return signs
+        blocks, block_of = np.unique(days // _BLOCK_DAYS, return_inverse=True)
+        signs = self._in_sidereal_mode(
+            lambda: [_transits_in(block, self.ayanamsa) for block in blocks.tolist()]
+        )
+        return np.reshape(signs, (-1, 2, _BLOCK_DAYS))[block_of, :, days % _BLOCK_DAYS].T
 
     def _in_sidereal_mode(self, work: Callable[[], T]) -> T:
         """Does `work` with this ayanamsa selected, and leaves the caller's sidereal mode as it was."""
@@ -161,9 +154,18 @@ def _in_new_thread(work: Callable[[], T]) -> T:
         return thread.submit(work).result()
 
 
-@lru_cache(maxsize=100_000)
-def _at_noon(planet: int, day: int, _ayanamsa: str) -> float:
-    return float(swe.calc_ut(_UNIX_EPOCH_JD + day + 0.5, planet, swe.FLG_MOSEPH | swe.FLG_SIDEREAL)[0][0])
+@lru_cache(maxsize=10_000)
+def _transits_in(block: int, _ayanamsa: str) -> NDArray[np.int8]:
+    """By planet and day. A planet is not looked up again until it could have reached an edge of its sign."""
+    signs = np.empty((len(_DEGREES_A_DAY), _BLOCK_DAYS), np.int8)
+    for own, (planet, speed) in zip(signs, _DEGREES_A_DAY.items(), strict=True):
+        day = 0
+        while day < _BLOCK_DAYS:
+            noon = _UNIX_EPOCH_JD + block * _BLOCK_DAYS + day + 0.5
+            sign, degrees = divmod(swe.calc_ut(noon, planet, swe.FLG_MOSEPH | swe.FLG_SIDEREAL)[0][0], 30)
+            own[day:] = sign
+            day += 1 + int(min(degrees, 30 - degrees) / speed)
+    return signs
 
 
 def _segments(steps: Whole) -> Iterator[slice]:

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from proofbook.rectification.cohort.events import Indices
 from proofbook.rectification.cohort.windows import Floats, Whole
 from proofbook.rectification.scoring.sky import POINTS
 
@@ -15,6 +16,8 @@ YEAR_DAYS = 365.256364
 DIVISIONS = (1, 2, 3, 4, 7, 9, 10, 11, 12, 24, 30)
 # The least common multiple of the divisions used, so that no chart changes sign inside a sector.
 SECTORS_PER_SIGN = 27_720
+# A tick is shorter than any period, and a power of two, so that multiplying by it is exact.
+_TICKS_A_YEAR = 128
 
 _RULER_NAMES = "mars venus mercury moon sun mercury venus mars jupiter saturn saturn jupiter"
 RULERS = np.array([POINTS.index(name) for name in _RULER_NAMES.split()])
@@ -95,6 +98,32 @@ def divisional_signs(division: int) -> Small:
     return np.repeat((signs % 12).astype(np.int8), SECTORS_PER_SIGN // division)
 
 
+def bits_of(divisions: tuple[int, ...]) -> int:
+    """The bits of `sign_changes` that stand for these divisional charts."""
+    return sum(0b1111 << 4 * DIVISIONS.index(each) for each in divisions)
+
+
+@cache
+def _all_signs() -> Whole:
+    """Each sector's sign in every divisional chart, at four bits a chart."""
+    return np.asarray(
+        sum(divisional_signs(each).astype(np.int64) << 4 * place for place, each in enumerate(DIVISIONS))
+    )
+
+
+def sign_changes(sectors: Sectors) -> Whole:
+    """As bits by case and candidate, the charts in which some point has left its sign since the candidate before.
+
+    `sectors` has the points as its first axis. For a case's first candidate, all bits are set.
+    """
+    changes = np.zeros(sectors.shape[1:], np.int64)
+    changes[:, 0] = -1
+    for point in sectors:
+        signs = _all_signs().take(point).ravel()
+        changes.ravel()[1:] |= signs[1:] ^ signs[:-1]
+    return changes
+
+
 @cache
 def _points_by_distance() -> NDArray[np.int16]:
     """What all seven planets gain in a sign, by contributor (in the order of `POINTS`) and signs from it."""
@@ -110,7 +139,7 @@ def sarvashtakavarga(signs: Small, houses: tuple[int, ...]) -> NDArray[np.int16]
     gains = sum(np.roll(_points_by_distance(), 1 - house, axis=1) for house in houses)
     total = np.zeros(signs.shape[1:], np.int16)
     for gain, contributor in zip(np.asarray(gains), signs, strict=False):
-        total += gain.take(signs[0] - contributor)  # A negative index counts round the circle.
+        total += np.tile(gain, 2).take(12 + signs[0] - contributor)
     return total
 
 
@@ -121,7 +150,9 @@ def _periods() -> tuple[Floats, Small]:
     lords = np.array([major, (major + minor) % 9, (major + minor + least) % 9])
     years = np.array(list(_PERIOD_YEARS.values()))
     points = np.array([POINTS.index(name) for name in _PERIOD_YEARS], np.int8)
-    return np.cumsum(years[lords].prod(axis=0)) / 120**2, points[lords]
+    ends = np.cumsum(years[lords].prod(axis=0)) / 120**2
+    ends[-1] = np.inf  # Rounding can give a time of exactly 120 years.
+    return ends, points[lords]
 
 
 def cycle_years(moon: Floats) -> Floats:
@@ -136,8 +167,22 @@ def cycle_in_1970(moon: Floats, born: Whole) -> Floats:
     return cycle_years(moon) - born / 86_400 / YEAR_DAYS
 
 
+@cache
+def _period_at_ticks() -> Indices:
+    return np.searchsorted(_periods()[0], np.arange(120 * _TICKS_A_YEAR + 1) / _TICKS_A_YEAR, side="right")
+
+
+def periods(years: Floats) -> Indices:
+    """The third-level period at a time in the cycle: that of the last tick, unless it has ended since."""
+    within = years - 120 * np.floor(years / 120)
+    at_tick = _period_at_ticks().take((within * _TICKS_A_YEAR).astype(np.intp))
+    return np.asarray(at_tick + (within >= _periods()[0].take(at_tick)))
+
+
+def lords_of(periods: Indices) -> Small:
+    """The three lords, as indices of `POINTS` along a new first axis."""
+    return np.asarray(_periods()[1].take(periods, axis=1))
+
+
 def running_lords(years: Floats) -> Small:
-    """The three lords, as indices of `POINTS` along a new first axis, at a time in the cycle."""
-    ends, lords = _periods()
-    period = np.searchsorted(ends[:-1], years - 120 * np.floor(years / 120), side="right")
-    return np.asarray(lords.take(period, axis=1))
+    return lords_of(periods(years))
