@@ -17,10 +17,10 @@ import pandas as pd
 import proofbook as pb
 from proofbook.runs.executors import Outcome
 from proofbook.runs.jobs import Job
+from proofbook.study.csv_files import write_csv
 from proofbook.study.findings import Findings
 from proofbook.study.folder import write_json, write_stamp
 from proofbook.study.notebook import read_notebook
-from proofbook.study.tables import write_csv
 from timing import command
 
 PARAMETERS = "model: int = 0\ndepth: int = 0"

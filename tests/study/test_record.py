@@ -17,6 +17,7 @@ from PIL import Image
 
 import proofbook as pb
 from proofbook.study import cells, tables
+from proofbook.study.csv_files import write_csv
 from support import commit, findings, saved_text, write_files, write_study
 
 HOSTILE = "=1+1 <script>alert(1)</script> $x^$ ![a](http://example.invalid/a.png) | *b*"
@@ -75,7 +76,7 @@ def test_no_cell_is_a_formula_and_each_can_be_read_back(text):
 )
 def test_pandas_reads_back_a_written_table(rows):
     frame = pd.DataFrame(rows, columns=["text", "real", "whole"])
-    tables.write_csv(frame, Path("t.csv"))
+    write_csv(frame, Path("t.csv"))
     back = pd.read_csv("t.csv", dtype={"real": float})
     back["text"] = back["text"].map(cells.from_csv_text)
     pd.testing.assert_frame_equal(back, frame, rtol=1e-14)

@@ -1,15 +1,13 @@
-"""A frame as a CSV file, and as the HTML that notebooks and reports show."""
+"""A frame as text, and as the HTML that notebooks and reports show."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from html import escape
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from proofbook.base.phrases import counted, shown
-from proofbook.study.cells import csv_text
 
 MAX_SHOWN_ROWS = 2_000
 _HEAD_ROWS = 10
@@ -17,7 +15,6 @@ _ROWS_WITHOUT_SCROLLING = 20
 _CHARACTERS_ON_A_PHONE = 48
 _CHARACTERS_ON_PAPER = 130
 _NOT_IN_A_LABEL = re.compile(r"[^\w%.,/-]|_")
-_ROWS_AT_ONCE = 100_000
 
 
 def flat(frame: pd.DataFrame) -> pd.DataFrame:
@@ -26,45 +23,14 @@ def flat(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.reset_index(named or None, drop=not named).reset_index(drop=True)
 
 
-def write_csv(frame: pd.DataFrame, path: Path, redact: Callable[[str], str] = str) -> None:
-    """Each distinct value of a column is formatted once, which is several times faster than `to_csv`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        file.write(",".join(_csv_cell(name, redact) for name in frame.columns) + "\n")
-        for start in range(0, len(frame), _ROWS_AT_ONCE):
-            columns = [
-                _csv_column(column, redact) for _, column in frame.iloc[start : start + _ROWS_AT_ONCE].items()
-            ]
-            file.write("\n".join([",".join(row) or '""' for row in zip(*columns, strict=True)]) + "\n")
-
-
-def _csv_column(column: pd.Series, redact: Callable[[str], str]) -> list[str]:
-    if column.dtype == object:  # May hold lists, and 1 beside True, so it cannot be factorized.
-        return [_csv_cell(value, redact) for value in _values(column)]
-    codes, distinct = column.factorize()
-    cells: list[str] = np.array(
-        [*(_csv_cell(value, redact) for value in distinct.tolist()), ""], dtype=object
-    )[codes].tolist()
-    return cells
-
-
-def _csv_cell(value: object, redact: Callable[[str], str]) -> str:
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    if isinstance(value, int):
-        return str(value)
-    text = csv_text(redact(shown(value)))
-    return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in ',;\t"\r\n') else text
-
-
-def _values(column: pd.Series) -> Iterator[object]:
+def plain_values(column: pd.Series) -> Iterator[object]:
     for value, missing in zip(column.tolist(), column.isna().tolist(), strict=True):
         yield None if missing else value.item() if isinstance(value, np.generic) else value
 
 
 def text_rows(frame: pd.DataFrame) -> list[list[str]]:
     """The header, then each row, as a reader wants to see them."""
-    columns = [[shown(value) for value in _values(column)] for _, column in frame.items()]
+    columns = [[shown(value) for value in plain_values(column)] for _, column in frame.items()]
     return [list(map(str, frame.columns)), *map(list, zip(*columns, strict=True))]
 
 

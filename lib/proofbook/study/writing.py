@@ -1,11 +1,14 @@
 """Writes a study's findings into a folder, and stamps it with an id that depends on them."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from proofbook.base.digests import digest_bytes, digest_files, files_under
 from proofbook.study import folder, pictures, summary, tables
+from proofbook.study.csv_files import write_csv
 from proofbook.study.origins import Origins
+from proofbook.study.second_core import share
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,18 +21,22 @@ def write_run(
 ) -> folder.Run:
     redact = origins.redactor(built.parent)
     results: dict[str, Any] = redact(summary.results(origins, headline, **found.results()))
-    for name, frame in found.tables.items():
-        tables.write_csv(frame, built / "tables" / f"{name}.csv", redact.text)
-    drawings = {
-        name: pictures.Drawing(figure, alt, results, found.warning, redact.text)
-        for name, (figure, alt) in found.figures.items()
-    }
-    drawn = {name: digest_bytes(each.unsigned_svg) for name, each in drawings.items()}
-    stamp = origins.stamp([results, digest_files(built, files_under(built)), drawn])
-    for name, drawing in drawings.items():
-        for path, content in drawing.signed(name, stamp.id).items():
+    drawings: dict[str, pictures.Drawing] = {}
+
+    def draw() -> None:
+        for name, (figure, alt) in found.figures.items():
+            drawings[name] = pictures.Drawing(figure, alt, results, found.warning, redact.text)
+
+    def sign(name: str) -> None:
+        for path, content in drawings[name].signed(name, stamp.id).items():
             (built / "figures" / path).parent.mkdir(parents=True, exist_ok=True)
             (built / "figures" / path).write_bytes(content)
+
+    files = {built / "tables" / f"{name}.csv": frame for name, frame in found.tables.items()}
+    share([partial(write_csv, frame, path, redact.text) for path, frame in files.items()], meanwhile=draw)
+    drawn = {name: digest_bytes(each.unsigned_svg) for name, each in drawings.items()}
+    stamp = origins.stamp([results, digest_files(built, files_under(built)), drawn])
+    share([partial(sign, name) for name in drawings])
     rows = (
         summary.metric_rows(results["metrics"])
         if compact is None

@@ -1,0 +1,73 @@
+"""Shares the writing of files with a forked process. Where forking is unsafe, this process writes them all."""
+
+import gc
+import io
+import mmap
+import multiprocessing
+import os
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+# A fork may inherit a lock that another thread held, so it is not waited for without end.
+PATIENCE_SECONDS = 20.0
+
+_WAITING, _BEGUN, _DONE = range(3)
+
+Task = Callable[[], object]
+
+
+def share(tasks: Sequence[Task], meanwhile: Task = lambda: None) -> None:
+    """Does `meanwhile` here, and each task here or in the fork. A task only writes files, and can be repeated.
+
+    What the fork does not finish in silence is done again here, so errors and warnings are as without it.
+    """
+    with mmap.mmap(-1, len(tasks) + 1) as states:
+        fork = _forked(lambda: _help(tasks, states)) if tasks else None
+        try:
+            meanwhile()
+            for number, task in enumerate(tasks):
+                _take(task, number, states)
+            if fork:
+                fork.join(PATIENCE_SECONDS)
+        finally:
+            if fork:
+                fork.kill()
+                fork.join()
+        for number, task in enumerate(tasks):
+            if states[number] != _DONE:
+                task()
+
+
+def _take(task: Task, number: int, states: mmap.mmap) -> None:
+    if states[number] == _WAITING:
+        states[number] = _BEGUN
+        task()
+        states[number] = _DONE
+
+
+def _forked(work: Task) -> multiprocessing.process.BaseProcess | None:
+    if sys.platform == "linux" and not multiprocessing.current_process().daemon:
+        with warnings.catch_warnings(), suppress(OSError):
+            warnings.filterwarnings("ignore", ".*multi-threaded", DeprecationWarning)
+            fork = multiprocessing.get_context("fork").Process(target=work)
+            fork.start()
+            return fork
+    return None
+
+
+class _Silence(io.TextIOBase):
+    def write(self, _: str) -> int:
+        os._exit(1)
+
+
+def _help(tasks: Sequence[Task], states: mmap.mmap) -> None:
+    """From the last task backwards, until the two processes meet."""
+    try:
+        gc.disable()  # A collection would copy every page that it looks at.
+        sys.stdout = sys.stderr = _Silence()
+        for number, task in reversed(list(enumerate(tasks))):
+            _take(task, number, states)
+    finally:
+        os._exit(0)
