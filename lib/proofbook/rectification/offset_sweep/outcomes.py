@@ -64,13 +64,18 @@ def score_cells(
         for rows, pairings in zip(batches, design.parts(batches) if shuffles else repeat(None), strict=False)
     )
     work = partial(_score_part, plan, controls, cohort.benchmark_id)
-    tried, percentiles = zip(*scorer.map(work, parts, len(batches), jobs), strict=True)
-    ours, *theirs = map(trials.joined, zip(*tried, strict=True))
-    return Outcomes(
-        ours,
-        {control.name: each for control, each in zip(controls, theirs, strict=True)},
-        design.test(np.concatenate(percentiles), shuffles),
-    )
+    ours: Trials = {}
+    theirs: dict[str, Trials] = {control.name: {} for control in controls}
+    percentiles = [np.empty(0)] * len(batches)
+    # Each part is put in its place as it comes, or a large sweep would be held twice.
+    for number, (tried, own) in scorer.as_finished(work, parts, len(batches), jobs):
+        percentiles[number], rows = own, _selection(batches[number])
+        for whole, part in zip([ours, *theirs.values()], tried, strict=True):
+            for name, values in part.items():
+                if name not in whole:
+                    whole[name] = np.empty((len(values), count), values.dtype)
+                whole[name][:, rows] = values
+    return Outcomes(ours, theirs, design.test(np.concatenate(percentiles), shuffles))
 
 
 def _score_part(

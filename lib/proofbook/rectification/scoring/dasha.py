@@ -126,8 +126,10 @@ class Charts(NamedTuple):
 
 
 def cast(windows: Windows, sky: Sky) -> Charts:
+    """A planet's sector may be another than its own, but has the same sign in every chart."""
     parts = [
-        (vedic.sectors(each), each[POINTS.index("moon")].copy()) for each in sky.longitudes_in_turn(windows)
+        (vedic.sectors(each), each[POINTS.index("moon")].copy())
+        for each in sky.longitudes_in_turn(windows, vedic.edges())
     ]
     sectors, moon = (np.concatenate(each, axis=-2) for each in zip(*parts, strict=True))
     return Charts(sectors, vedic.cycle_in_1970(moon, windows.candidates))

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -37,7 +37,7 @@ if TYPE_CHECKING:  # Worker processes start sooner without pandas.
 
 NOT_DECLARED = "not declared"
 
-_SCORES_AT_ONCE = 160_000
+_SCORES_AT_ONCE = 50_000, 320_000  # at least, and at most
 _QUICK_SECONDS = 0.005
 
 Options = Mapping[str, Any]
@@ -151,10 +151,16 @@ class Scorer:
         return Scoring(self, windows, case_ids)
 
     def batches(self, cases: int, scores_each: int) -> list[Indices]:
-        """The cases in parts. The slower a scorer, the more parts, so that its processes finish together."""
-        parts = 256 if self.seconds_a_call > _QUICK_SECONDS else 8
-        at_once = min(cases // parts + 1, 32) if self.source else _SCORES_AT_ONCE // scores_each + 1
-        return np.split(np.arange(cases), range(at_once, cases, at_once))
+        """The cases in parts, which are small enough towards the end for processes to finish together."""
+        if self.source:
+            parts = 256 if self.seconds_a_call > _QUICK_SECONDS else 8
+            least = most = min(cases // parts + 1, 32)
+        else:
+            least, most = (scores // scores_each + 1 for scores in _SCORES_AT_ONCE)
+        edges = [0]
+        while (left := cases - edges[-1]) > 0:
+            edges.append(edges[-1] + min(max(left // 4, least), most))
+        return np.split(np.arange(cases), edges[1:-1])
 
     def map(
         self, work: Callable[["Scorer", Task], Result], tasks: Iterable[Task], total: int, jobs: int | None
@@ -165,7 +171,15 @@ class Scorer:
         """
         if not self.workers:
             return self.run(lambda running: running.map(work, tasks, total, jobs))
-        return self.workers.map(self, work, tasks, total, jobs)
+        results = dict(self.as_finished(work, tasks, total, jobs))
+        return [results[number] for number in range(total)]
+
+    def as_finished(
+        self, work: Callable[["Scorer", Task], Result], tasks: Iterable[Task], total: int, jobs: int | None
+    ) -> Iterator[tuple[int, Result]]:
+        """Within `run`, each of `map`'s results with its task's number, as soon as it is ready."""
+        assert self.workers
+        return self.workers.as_finished(self, work, tasks, total, jobs)
 
 
 @dataclass(frozen=True, repr=False)

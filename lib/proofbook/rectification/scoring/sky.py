@@ -5,7 +5,8 @@ Chebyshev nodes and interpolated. The ascendant is not: in polar latitudes it ju
 out at every candidate from the interpolated quantities.
 """
 
-from collections.abc import Callable, Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,7 +32,10 @@ _FLAGS = swe.FLG_MOSEPH | swe.FLG_NONUT
 _UNIX_EPOCH_JD = 2_440_587.5
 _J2000 = 2_451_545.0
 _DAY = 86_400
-_DEGREES_A_DAY = {swe.JUPITER: 0.25, swe.SATURN: 0.14}  # more than either ever moves
+# More than each ever moves.
+_DEGREES_A_DAY = {swe.MARS: 0.82, swe.MERCURY: 2.3, swe.JUPITER: 0.26, swe.VENUS: 1.3, swe.SATURN: 0.15}
+_BENT_DEGREES = 0.005  # more than the Sun ever bends the light of a planet behind it
+_TRANSITING = (swe.JUPITER, swe.SATURN)
 _BLOCK_DAYS = 256
 _CHARTS_AT_ONCE = 6_000
 _SEGMENT_SECONDS = 5 * 3600
@@ -55,12 +59,18 @@ class Sky:
         """Degrees from 0 up to 360, by point, case and candidate."""
         return np.concatenate(list(self.longitudes_in_turn(windows)), axis=1)
 
-    def longitudes_in_turn(self, windows: Windows) -> Iterator[Floats]:
-        """The same for a few cases at a time, so that the arrays stay in the processor's cache."""
+    def longitudes_in_turn(self, windows: Windows, edges: Sequence[float] = ()) -> Iterator[Floats]:
+        """The same for a few cases at a time, so that the arrays stay in the processor's cache.
+
+        `edges` are degrees from 0 to 360, for a caller who needs to know only between which two a planet lies.
+        A planet that cannot reach one is then computed once, and held there.
+        """
         segments = [_Segment.of(windows.steps, each) for each in _segments(windows.steps)]
         days = _UNIX_EPOCH_JD + (windows.start[:, None, None] + [each.nodes for each in segments]) / _DAY
-        sampled = self._in_sidereal_mode(lambda: list(map(self._sample, days.ravel().tolist())))
-        samples = np.array(sampled).T.reshape(-1, *days.shape)
+        sampled = self._in_sidereal_mode(
+            lambda: [self._samples(nodes, edges) for nodes in days.reshape(-1, days.shape[-1]).tolist()]
+        )
+        samples = np.moveaxis(np.array(sampled), -1, 0).reshape(-1, *days.shape)
         samples += 360 * np.rint((samples[..., :1] - samples) / 360)  # No jump at 360° among the nodes.
         at_once = _CHARTS_AT_ONCE // len(windows.steps) + 1
         for first in range(0, len(windows), at_once):
@@ -102,15 +112,33 @@ class Sky:
                 # Where threads share the mode, as on macOS, the caller's own is rebuilt from its reading.
                 swe.set_sid_mode(_named_modes().get(before, swe.SIDM_USER), _J2000, before[0])
 
-    def _sample(self, day: float) -> list[float]:
+    def _samples(self, days: list[float], edges: Sequence[float]) -> list[list[float]]:
+        """At a segment's nodes."""
+        inner = self._sample(days[1], {})
+        reach_days = 1.1 * (days[-1] - days[1])  # The segment goes a little beyond its last node.
+        held = {
+            planet: degrees
+            for planet, degrees in zip(_PLANETS, inner, strict=False)
+            if edges
+            and planet in _DEGREES_A_DAY
+            and _is_clear_of(edges, degrees % 360, _DEGREES_A_DAY[planet] * reach_days + _BENT_DEGREES)
+        }
+        return [inner if day == days[1] else self._sample(day, held) for day in days]
+
+    def _sample(self, day: float, held: dict[int, float]) -> list[float]:
         delta_t = swe.deltat_ex(day, swe.FLG_MOSEPH)
         terrestrial = day + (delta_t[0] if isinstance(delta_t, tuple) else delta_t)  # pysweph adds a message.
         ayanamsa = swe.get_ayanamsa_ex(terrestrial, _FLAGS)[1]
         obliquity, _, nutation = swe.calc(terrestrial, swe.ECL_NUT, swe.FLG_MOSEPH)[0][:3]
         planets = [
-            swe.calc(terrestrial, body, _FLAGS)[0][0] - ayanamsa for body in (*_PLANETS, NODES[self.node])
+            held[body] if body in held else swe.calc(terrestrial, body, _FLAGS)[0][0] - ayanamsa
+            for body in (*_PLANETS, NODES[self.node])
         ]
         return [*planets, swe.sidtime0(day, obliquity, nutation) * 15, obliquity, ayanamsa + nutation]
+
+
+def _is_clear_of(edges: Sequence[float], degrees: float, reach: float) -> bool:
+    return bisect(edges, degrees - reach) == bisect(edges, degrees + reach)
 
 
 class _Segment(NamedTuple):
@@ -157,14 +185,14 @@ def _in_new_thread(work: Callable[[], T]) -> T:
 @lru_cache(maxsize=10_000)
 def _transits_in(block: int, _ayanamsa: str) -> NDArray[np.int8]:
     """By planet and day. A planet is not looked up again until it could have reached an edge of its sign."""
-    signs = np.empty((len(_DEGREES_A_DAY), _BLOCK_DAYS), np.int8)
-    for own, (planet, speed) in zip(signs, _DEGREES_A_DAY.items(), strict=True):
+    signs = np.empty((len(_TRANSITING), _BLOCK_DAYS), np.int8)
+    for own, planet in zip(signs, _TRANSITING, strict=True):
         day = 0
         while day < _BLOCK_DAYS:
             noon = _UNIX_EPOCH_JD + block * _BLOCK_DAYS + day + 0.5
             sign, degrees = divmod(swe.calc_ut(noon, planet, swe.FLG_MOSEPH | swe.FLG_SIDEREAL)[0][0], 30)
             own[day:] = sign
-            day += 1 + int(min(degrees, 30 - degrees) / speed)
+            day += 1 + int(min(degrees, 30 - degrees) / _DEGREES_A_DAY[planet])
     return signs
 
 

@@ -111,6 +111,13 @@ def _all_signs() -> Whole:
     )
 
 
+@cache
+def edges() -> list[float]:
+    """The degrees, from 0 to 360, at which a sign begins in any divisional chart."""
+    inner = (np.flatnonzero(np.diff(_all_signs())) + 1) * 30 / SECTORS_PER_SIGN
+    return [0.0, *inner.tolist(), 360.0]
+
+
 def sign_changes(sectors: Sectors) -> Whole:
     """As bits by case and candidate, the charts in which some point has left its sign since the candidate before.
 

@@ -38,15 +38,15 @@ class Workers:
             if self._pool:
                 self._pool.shutdown(kill_workers=True)
 
-    def map(
+    def as_finished(
         self,
         scorer: "Scorer",
         work: Callable[["Scorer", Task], Result],
         tasks: Iterable[Task],
         total: int,
         jobs: int | None,
-    ) -> list[Result]:
-        """As `Scorer.map`. Each worker has a thread here that hands it the next task when it is free."""
+    ) -> Iterator[tuple[int, Result]]:
+        """As `Scorer.as_finished`. Each worker has a thread here that hands it the next task when it is free."""
         count = min(process_count(scorer, jobs), total) - 1
         numbered, taking, is_over = enumerate(tasks), threading.Lock(), threading.Event()
         returned: SimpleQueue[tuple[int, Result, Seen | None] | BaseException] = SimpleQueue()
@@ -83,11 +83,10 @@ class Workers:
             for _ in range(count):
                 threading.Thread(target=feed, daemon=True).start()
             try:
-                results = dict(progress(finished(), "Scoring", total))
+                yield from progress(finished(), "Scoring", total)
             finally:
                 with self._lock:  # No worker may start once prints go back to the notebook.
                     is_over.set()
-        return [results[number] for number in range(total)]
 
     def _call(self, scorer: "Scorer", count: int, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
