@@ -41,15 +41,16 @@ class Drawing:
         self.unsigned_svg = self._rendered("svg", _UNSIGNED)
 
     def signed(self, name: str, run_id: str) -> dict[str, bytes]:
-        """By their paths in the folder of figures. There is a narrow one only if all its text fits."""
-        files = {
+        """By their paths in the folder of figures."""
+        return {
             f"{name}.svg": self.unsigned_svg.replace(f"run {_UNSIGNED}".encode(), f"run {run_id}".encode()),
             f"{name}.png": self._rendered("png", run_id),
         }
+
+    def signed_narrow(self, name: str, run_id: str) -> dict[str, bytes]:
+        """The same for phones, but only if all its text fits."""
         with _settings(), narrow.narrowed(self._figure) as fits:
-            if fits:
-                files[f"narrow/{name}.png"] = self._rendered("png", run_id, is_narrow=True)
-        return files
+            return {f"narrow/{name}.png": self._rendered("png", run_id, is_narrow=True)} if fits else {}
 
     def _rendered(self, suffix: str, run_id: str, is_narrow: bool = False) -> bytes:
         facts = [

@@ -1,5 +1,6 @@
 """Writes a study's findings into a folder, and stamps it with an id that depends on them."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,8 +28,8 @@ def write_run(
         for name, (figure, alt) in found.figures.items():
             drawings[name] = pictures.Drawing(figure, alt, results, found.warning, redact.text)
 
-    def sign(name: str) -> None:
-        for path, content in drawings[name].signed(name, stamp.id).items():
+    def save(signed: Callable[[str, str], dict[str, bytes]], name: str) -> None:
+        for path, content in signed(name, stamp.id).items():
             (built / "figures" / path).parent.mkdir(parents=True, exist_ok=True)
             (built / "figures" / path).write_bytes(content)
 
@@ -36,7 +37,10 @@ def write_run(
     share([partial(write_csv, frame, path, redact.text) for path, frame in files.items()], meanwhile=draw)
     drawn = {name: digest_bytes(each.unsigned_svg) for name, each in drawings.items()}
     stamp = origins.stamp([results, digest_files(built, files_under(built)), drawn])
-    share([partial(sign, name) for name in drawings])
+    share(
+        [partial(save, each.signed, name) for name, each in drawings.items()]
+        + [partial(save, each.signed_narrow, name) for name, each in drawings.items()]
+    )
     rows = (
         summary.metric_rows(results["metrics"])
         if compact is None
