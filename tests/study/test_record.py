@@ -82,6 +82,14 @@ def test_pandas_reads_back_a_written_table(rows):
     pd.testing.assert_frame_equal(back, frame, rtol=1e-14)
 
 
+def test_a_long_table_of_few_values_is_written_as_pandas_writes_it():
+    rows = pd.RangeIndex(100_500)
+    frame = pd.DataFrame({"arm": rows % 2, "note": pd.Categorical.from_codes(rows % 3 - 1, ["a,b", "c"])})
+    frame = frame.assign(share=(rows % 7 + 0.5).where(rows % 11 > 0), row=rows, flag=rows % 5 > 0)
+    write_csv(frame, Path("t.csv"))
+    assert Path("t.csv").read_bytes() == frame.to_csv(index=False, lineterminator="\n").encode()
+
+
 def test_a_table_is_whole_up_to_2000_rows():
     def shown(rows):
         return tables.html_table(pd.DataFrame({"n": range(rows)}), "long", "")

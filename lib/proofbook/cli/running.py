@@ -71,6 +71,9 @@ def run(
     **options: Any,
 ) -> int:
     """Run a study by name, or any notebook by path."""
+    from proofbook.runs.launcher import launcher
+
+    launcher()  # It loads a kernel while the notebook and its parameters are checked here.
     from proofbook.runs import runner
     from proofbook.study.given import given_in
 

@@ -53,11 +53,11 @@ def _prepare() -> Callable[[dict[str, Any], int], int]:
         gc.disable()
         import_module(_IN_KERNEL).warm_up()
         _preload(sys.argv[2:])
-        gc.enable()
     return _start
 
 
 def _preload(modules: Iterable[str]) -> None:
+    gc.disable()
     for name in modules:
         module, _, attribute = name.partition(":")
         with suppress(ImportError, AttributeError):  # The kernel reports a real fault.
@@ -65,6 +65,7 @@ def _preload(modules: Iterable[str]) -> None:
         if module == "matplotlib.pyplot":
             import_module(_IN_KERNEL).warm_up_pyplot()
     gc.freeze()
+    gc.enable()
 
 
 def _start(request: dict[str, Any], replies: int) -> int:

@@ -27,8 +27,7 @@ def share(tasks: Sequence[Task], meanwhile: Task = lambda: None) -> None:
         fork = _forked(lambda: _help(tasks, states)) if tasks else None
         try:
             meanwhile()
-            for number, task in enumerate(tasks):
-                _take(task, number, states)
+            _take_waiting(tasks, states)
             if fork:
                 fork.join(PATIENCE_SECONDS)
         finally:
@@ -40,11 +39,13 @@ def share(tasks: Sequence[Task], meanwhile: Task = lambda: None) -> None:
                 task()
 
 
-def _take(task: Task, number: int, states: mmap.mmap) -> None:
-    if states[number] == _WAITING:
-        states[number] = _BEGUN
-        task()
-        states[number] = _DONE
+def _take_waiting(tasks: Sequence[Task], states: mmap.mmap) -> None:
+    """There is no lock: should both take one task in the same instant, both write the same bytes."""
+    for number, task in enumerate(tasks):
+        if states[number] == _WAITING:
+            states[number] = _BEGUN
+            task()
+            states[number] = _DONE
 
 
 def _forked(work: Task) -> multiprocessing.process.BaseProcess | None:
@@ -63,11 +64,9 @@ class _Silence(io.TextIOBase):
 
 
 def _help(tasks: Sequence[Task], states: mmap.mmap) -> None:
-    """From the last task backwards, until the two processes meet."""
     try:
         gc.disable()  # A collection would copy every page that it looks at.
         sys.stdout = sys.stderr = _Silence()
-        for number, task in reversed(list(enumerate(tasks))):
-            _take(task, number, states)
+        _take_waiting(tasks, states)
     finally:
         os._exit(0)

@@ -37,10 +37,9 @@ def write_run(
     share([partial(write_csv, frame, path, redact.text) for path, frame in files.items()], meanwhile=draw)
     drawn = {name: digest_bytes(each.unsigned_svg) for name, each in drawings.items()}
     stamp = origins.stamp([results, digest_files(built, files_under(built)), drawn])
-    share(
-        [partial(save, each.signed, name) for name, each in drawings.items()]
-        + [partial(save, each.signed_narrow, name) for name, each in drawings.items()]
-    )
+    # The slower kind goes first, so that the two processes finish together.
+    narrow = [partial(save, each.signed_narrow, name) for name, each in drawings.items()]
+    share(narrow + [partial(save, each.signed, name) for name, each in drawings.items()])
     rows = (
         summary.metric_rows(results["metrics"])
         if compact is None

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from invented import HEADER, cohort_rows, save
 from proofbook.rectification.cohort.cohorts import read_cohort
 from proofbook.rectification.cohort.windows import Windows, window_minutes
-from proofbook.rectification.scoring import vedic
+from proofbook.rectification.scoring import dasha, vedic
 from proofbook.rectification.scoring.scorers import built_in
 from proofbook.rectification.scoring.sky import AYANAMSAS, POINTS, Sky
 
@@ -108,6 +108,26 @@ def test_the_callers_sidereal_mode_is_left_as_it_was(mode, is_shared, monkeypatc
     Sky().longitudes(windows([0], [0.0], [0.0], 5))
     Sky().transit_signs(np.arange(3))
     assert swe.get_ayanamsa_ut(2440000) == pytest.approx(before, abs=1e-6 if is_shared else 0, rel=0)
+
+
+@pytest.mark.parametrize("radius", [20, 150, 400])
+def test_holding_planets_changes_no_sign_in_any_chart(radius):
+    instants = np.random.default_rng(radius).integers(*seconds(["1000-01-02", "2999-12-30"]), 400)
+    window = windows(instants, [40.0] * 400, [0.0] * 400, radius)
+    held, exact = dasha.cast(window, Sky()).sectors, vedic.sectors(Sky().longitudes(window))
+    assert (held != exact).any()
+    for division in vedic.DIVISIONS:
+        assert (vedic.divisional_signs(division)[held] == vedic.divisional_signs(division)[exact]).all()
+
+
+def test_a_period_begins_exactly_where_the_one_before_ends():
+    lengths = np.array([7, 20, 6, 10, 7, 18, 16, 19, 17])
+    major, minor, least = np.indices((9, 9, 9)).reshape(3, -1)
+    ends = np.cumsum(lengths[major] * lengths[(major + minor) % 9] * lengths[(major + minor + least) % 9])
+    ends = ends[:-1] / 120**2
+    assert (vedic.periods(np.nextafter(ends, 0)) == np.arange(728)).all()
+    assert (vedic.periods(ends) == np.arange(1, 729)).all()
+    assert vedic.periods(np.array([-1e-20, 0, 120])).tolist() == [728, 0, 0]
 
 
 def test_transit_signs_match_direct_calls():

@@ -1,7 +1,9 @@
 """A cohort, read from a table with a row for each event or from a JSON manifest."""
 
+import gc
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -59,7 +61,7 @@ class Cohort:
 
     @cached_property
     def events(self) -> Events:
-        return Events.of([[event[:2] for event in case.events] for case in self.cases])
+        return Events.of([case.events for case in self.cases])
 
     @cached_property
     def born(self) -> Days:
@@ -112,6 +114,19 @@ class Cohort:
         return replace(own, day=np.where((donors == to)[own.owner], own.day, moved.day))
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Reading makes many small objects and no cycles, and the collector would search them again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_uncollected()
 def read_cohort(
     path: TableLike,
     *,

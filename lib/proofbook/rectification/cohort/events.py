@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,13 +29,14 @@ class Events:
     domain_names: tuple[str, ...] = DOMAINS  # what `domain` counts in: `DOMAINS`, then any of a scorer's own
 
     @classmethod
-    def of(cls, sets: Sequence[Sequence[tuple[str, str]]]) -> "Events":
-        """From pairs of ISO date and domain."""
-        dates = [date for each in sets for date, _ in each]
+    def of(cls, sets: Sequence[Sequence[tuple[str, ...]]]) -> "Events":
+        """From events that each begin with an ISO date and a domain."""
+        events = list(chain.from_iterable(sets))
+        dates, domains = [event[0] for event in events], [event[1] for event in events]
         precision = np.array([TEXT_LENGTHS.index(len(date)) for date in dates], np.intp)
-        names = (*DOMAINS, *sorted({name for each in sets for _, name in each} - set(DOMAINS)))
+        names = (*DOMAINS, *sorted(set(domains) - set(DOMAINS)))
         numbers = {name: number for number, name in enumerate(names)}
-        domain = np.array([numbers[name] for each in sets for _, name in each], np.intp)
+        domain = np.array([numbers[name] for name in domains], np.intp)
         days = _middle(np.array(dates, "datetime64[D]"), precision)
         return cls(np.cumsum([0, *map(len, sets)]), domain, precision, days, names)
 

@@ -117,7 +117,7 @@ class Charts(NamedTuple):
     cycle_in_1970: Floats
 
     def of_candidates(self, chosen: Indices) -> "Charts":
-        return Charts(*(each.take(chosen, -1) for each in self))
+        return Charts(self.sectors.take(chosen, -1), self.cycle_in_1970.take(chosen, -1))
 
     def by_case(self, chosen: Indices) -> "Charts":
         """With a row of `chosen` candidates for each case."""

@@ -88,7 +88,7 @@ class Sky:
             degrees -= 360 * np.floor(degrees / 360)  # Several times faster than `%`.
             yield degrees
 
-    def transit_signs(self, days: Whole) -> Whole:
+    def transit_signs(self, days: Whole) -> NDArray[np.int8]:
         """The signs of Jupiter and Saturn at 12:00 UTC on days since 1970, by planet and day."""
         blocks, block_of = np.unique(days // _BLOCK_DAYS, return_inverse=True)
         signs = self._in_sidereal_mode(

@@ -64,7 +64,8 @@ class Workers:
                         return
                     self._call(scorer, count, _warm_up, work)
                 while taken := take():
-                    returned.put((taken[0], *self._call(scorer, count, _work_on, work, taken[1])))
+                    result, seen = self._call(scorer, count, _work_on, work, taken[1])
+                    returned.put((taken[0], result, seen))
             except BaseException as error:
                 returned.put(error)
 
