@@ -149,3 +149,9 @@ def test_the_markdown_reads_well_alone(reported):
         f"Run {run.stamp.id} of proofbook",
     ):
         assert said in html
+
+
+def test_a_tables_cells_stay_text(reported):
+    text = "</td><script>alert(1)</script>"
+    _, page = reported(lambda study: study.table("texts", pd.DataFrame({text: [text]}), text))
+    assert [page.select_one(f".table {tag}").text for tag in ("b", "th", "td")] == [text] * 3
