@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,11 +10,13 @@ from pathlib import Path
 import pytest
 
 import proofbook as pb
+from proofbook.agents.loading import examples
 from proofbook.evidence.repro_layers.gate import gate_file
 from proofbook.runs.catalogue import copy_out
 from proofbook.runs.verify import verify_run
-from proofbook.study.given import given_in
-from support import PROJECT, findings, saved_text
+from proofbook.study.given import as_text, given_in
+from proofbook.study.redaction import each_text
+from support import PROJECT, commit, findings, repeated, saved_text
 
 NOTEBOOKS = sorted((PROJECT / "notebooks").glob("*.ipynb"))
 each_notebook = pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
@@ -51,3 +54,33 @@ def test_a_notebook_is_stored_clean_and_states_its_limits(notebook):
     page = PROJECT / "docs" / f"{notebook.stem.replace('_', '-')}.md"
     for path in (notebook, page):
         assert "## What this cannot tell you" in path.read_text(encoding="utf-8")
+
+
+def inputs_for(study):
+    """Its parameters for the bundled inputs, copied to a folder beside the working one."""
+    outside = Path(shutil.copytree(PROJECT / "params/inputs", "../outside")).resolve()
+    if study in ("headroom", "memory_audit", "wave_audit"):
+        example = "wave_audit" if study == "wave_audit" else "memory_audit"
+        repository, settings = examples.built(outside / example / "repository.yaml")
+        given = {"repo": str(shutil.copytree(repository, outside / "repository", symlinks=True))}
+        return given | (settings if study == example else {})
+    given = as_text(given_in(PROJECT / f"params/{study}.yaml", []))
+    if study in ("offset_sweep", "sealed_holdout", "cohort_audit"):
+        given["cohort"] = "params/inputs/rectification/cohort.csv"
+    return each_text(given, lambda text: text.replace("params/inputs", str(outside)))
+
+
+@each_notebook
+def test_the_repeat_command_gives_the_same_results_from_outside_inputs_after_a_further_commit(
+    notebook, monkeypatch
+):
+    commit("project", {".gitignore": "outputs"})
+    monkeypatch.chdir("project")
+    run = pb.run(notebook.stem, inputs_for(notebook.stem))
+    assert not run.stamp.example and verify_run(run.folder)[0] == 0
+    assert not [name for name, text in saved_text(run.folder).items() if str(Path.cwd().parent) in text]
+    before = findings(run.folder)
+    commit(".", {"later.txt": ""})
+    if notebook.stem == "headroom":
+        commit("../outside/repository", {"CLAUDE.md": "later"})
+    assert findings(repeated(run).folder) == before

@@ -9,7 +9,7 @@ import proofbook as pb
 from proofbook.runs.verify import verify_run
 
 
-@pytest.fixture(autouse=True, params=["format-1"])
+@pytest.fixture(autouse=True, params=["format-1", "format-2"])
 def _stored(request):
     shutil.copytree(Path(__file__).with_name(request.param), ".", dirs_exist_ok=True)
 
@@ -21,6 +21,11 @@ def test_a_run_and_its_report_open_and_are_neither_altered_nor_stale():
     assert run.table("cases")["case_id"].tolist() == ["c0000", "c0001"]
     for path in (folder, run.report):
         assert {line.split(":")[0] for line in verify_run(path)[1] if ":" in line} <= {"intact", "software"}
+
+
+def test_a_run_can_be_made_again():
+    (folder,) = Path("runs/mine").iterdir()
+    assert verify_run(folder, rerun=True)[0] == 0
 
 
 def test_an_index_keeps_its_rows():

@@ -2,21 +2,28 @@
 
 import errno
 import hashlib
+import json
 import os
 import re
 import shutil
 import sqlite3
 import subprocess
 import sys
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 import proofbook as pb
+from proofbook.base import globs
 from proofbook.evidence.repro_layers.gate import gate_file
 from proofbook.runs.verify import verify_run
 from proofbook.study import inputs, publishing
+from proofbook.study.stamp import parse_stamp
 from support import (
+    PROJECT,
     commit,
     findings,
     git,
@@ -143,7 +150,7 @@ def test_runs_that_differ_only_in_a_path_a_secret_or_their_answer_keep_their_own
     monkeypatch.chdir("project")
     write_notebook("n.ipynb", "open(data).read()", parameters="data = '../2025/s.csv'\npassword = 'one-two'")
     runs = [
-        pb.run("n.ipynb", given) for given in ({}, {"data": "../2026/s.csv"}, {"password": "three-four"}, {})
+        pb.run("n.ipynb", each) for each in ({}, {"data": "../2026/s.csv"}, {"password": "three-four"}, {})
     ]
     assert len({run.folder for run in runs}) == 3 and runs[0].folder == runs[3].folder
     write_study(
@@ -351,3 +358,18 @@ def test_papermill_writes_the_folder_and_report_completes_it(cli):
         ".", {"out.ipynb": Path("out.ipynb").read_text(encoding="utf-8").replace("count *", "count +")}
     )
     assert "its code is not what made" in cli("report", "out.ipynb").stderr
+
+
+@given(
+    name=st.text("ab/.", min_size=1, max_size=8),
+    pattern=st.sampled_from(["*.a", "a*b", "*/b", "a/*", "*[ab]"]),
+)
+def test_a_pattern_of_format_1_matches_what_it_did(name, pattern):
+    assume(all(part not in ("", ".", "..") for part in name.split("/")))
+    statement = json.loads(
+        next(PROJECT.glob("tests/stored/format-1/runs/mine/*/provenance.json")).read_bytes()
+    )
+    statement["predicate"]["buildDefinition"]["resolvedDependencies"][-1]["annotations"]["patterns"] = [
+        pattern
+    ]
+    assert globs.matcher(parse_stamp(statement, "").inputs[-1].patterns)(name) == fnmatchcase(name, pattern)
