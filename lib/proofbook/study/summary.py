@@ -146,7 +146,8 @@ def _markdown_report(results: dict[str, Any], table: Sequence[Sequence[str]]) ->
         f"The full report has {left_out}." if left_out else "",
     ]
     terms = take_terms(dict(results.get("terms", {})), [results["headline"], *checks])
-    parts.append(" ".join(f"*{markdown_text(term)}*: {markdown_text(each)}" for term, each in terms.items()))
+    meanings = [f"- *{markdown_text(term)}*: {markdown_text(each)}" for term, each in terms.items()]
+    parts += ["Terms:", "\n".join(meanings)] if terms else []
     return "\n\n".join(filter(None, parts))
 
 

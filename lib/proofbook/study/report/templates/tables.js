@@ -3,7 +3,7 @@ const element = (tag, properties) => Object.assign(document.createElement(tag), 
 const number = (text) => parseFloat(text.replace(/,/g, "").replace("−", "-").replace("inf", "Infinity"));
 const searchable = (text) => text.toLowerCase().replace(/(\d),(?=\d{3})/g, "$1").replace(/−/g, "-");
 
-for (const table of document.querySelectorAll(".scroll table")) {
+for (const table of document.querySelectorAll(".scroll table:not(.metrics)")) {
   const body = table.tBodies[0];
   if (!table.tHead || !body || body.rows.length < 3) continue;
   const rows = [...body.rows];
