@@ -136,29 +136,35 @@ class _Narrowing:
             rows * bands, across, self._figure, height_ratios=list(grid.get_height_ratios()) * bands
         )
         bottom, top = Bbox.union([each.bbox for each in self._panels]).intervaly / self._figure.dpi
-        firsts = {each.get_subplotspec().rowspan.start: each for each in reversed(self._panels)}
-        for axes in self._panels:
-            row, column = axes.get_subplotspec().rowspan.start, axes.get_subplotspec().colspan.start
-            band, place = divmod(column, across)
-            self._set(axes, subplotspec=stacked[band * rows + row, place])
-            if band and not place:
-                self._repeat_labels(firsts[row], axes)
+        by_row = [
+            [each for each in self._panels if each.get_subplotspec().rowspan.start == row]
+            for row in range(rows)
+        ]
+        for row, panels in enumerate(by_row):
+            by_band: dict[int, list[Axes]] = {}
+            for axes in panels:
+                band, place = divmod(axes.get_subplotspec().colspan.start, across)
+                self._set(axes, subplotspec=stacked[band * rows + row, place])
+                by_band.setdefault(band, []).append(axes)
+            labelled = [each.xaxis.label for each in panels if each.get_xlabel()]
+            # One label under panels of one scale stood for them all.
+            if len(labelled) == 1 and len({each.get_xlim() for each in panels}) == 1:
+                words = labelled[0].get_text()
+                self._set(labelled[0], text="")
+                for first, *rest in by_band.values():
+                    self._set(first.xaxis.label, text=words, position=(1 if rest else 0.5, 0))
+            for first, *_ in list(by_band.values())[1:]:
+                self._repeat_scale(panels[0], first)
         return float((bands - 1) * (top - bottom + 0.5))
 
-    def _repeat_labels(self, first: Axes, axes: Axes) -> None:
-        """What the first panel of a row said for the whole row."""
-        if not axes.get_xlabel():
-            label = first.xaxis.label
-            self._set(axes.xaxis.label, text=label.get_text())
-            if label.get_transform().contains_branch_separately(self._figure.transFigure)[0]:
-                self._set(axes.xaxis.label, transform=label.get_transform(), position=label.get_position())
-        if axes.get_shared_y_axes().joined(axes, first):
-            self._set(axes.yaxis.label, text=axes.get_ylabel() or first.get_ylabel())
-            if not tick_labels(axes.yaxis) and tick_labels(first.yaxis):
-                self._undo.callback(axes.tick_params, labelleft=False)
-                axes.tick_params(
-                    labelleft=True, labelsize=tick_labels(first.yaxis)[0].get_fontsize(), axis="y"
-                )
+    def _repeat_scale(self, first: Axes, axes: Axes) -> None:
+        """That the first panel of a row showed for the whole row."""
+        if not axes.get_shared_y_axes().joined(axes, first):
+            return
+        self._set(axes.yaxis.label, text=axes.get_ylabel() or first.get_ylabel())
+        if not tick_labels(axes.yaxis) and tick_labels(first.yaxis):
+            self._undo.callback(axes.tick_params, labelleft=False)
+            axes.tick_params(labelleft=True)
 
     def _wrap(self, text: Text, inches: float) -> float:
         size, before = float(text.get_fontsize()), text.get_text().count("\n")

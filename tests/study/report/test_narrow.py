@@ -10,6 +10,7 @@ from matplotlib.text import Text
 import proofbook as pb
 from proofbook.base.theme import legend_below
 from proofbook.study import narrow
+from proofbook.study.figure_text import collide, drawn_texts
 
 TITLE = "A title that states a finding at such length that no phone could show it on one line"
 
@@ -27,6 +28,7 @@ def facets(rows=2, columns=4):
         axes.plot([0, 1], label=f"a series with the number {at}" if at < 4 else "")
         axes.tick_params(labelsize=7)
     grid[0, 0].set_ylabel("hits")
+    grid[-1, 1].set_xlabel("minutes")
     legend_below(figure)
     return laid_out(figure), grid
 
@@ -42,11 +44,19 @@ def test_columns_stack_in_pairs_and_keep_their_scale():
         from_top = sorted(grid.flat, key=lambda each: (-round(each.bbox.y0), each.bbox.x0))
         assert from_top == [*grid[:, :2].flat, *grid[:, 2:].flat]
         assert grid[0, 2].get_ylabel() == "hits" and grid[0, 2].get_yticklabels()
+        assert [each.get_xlabel() for each in grid[-1]] == ["minutes", "", "minutes", ""]
         assert figure.get_suptitle().split() == TITLE.split()
         labels = [each for axes in grid.flat for each in axes.get_xticklabels() + axes.get_yticklabels()]
         assert min(map(Text.get_fontsize, labels)) >= 9
         (legend,) = [each for each in figure.legends if each.get_visible()]
         assert len(legend.get_texts()) == 4 and legend.get_window_extent().width < figure.bbox.width
+
+
+def test_a_label_is_not_lent_to_a_panel_of_another_scale():
+    figure, (left, right) = pb.canvas("Two things", 3, 1, 2)
+    left.set(xlim=(0, 60), xlabel="minutes")
+    with narrow.narrowed(laid_out(figure)) as fits:
+        assert fits and (left.get_xlabel(), right.get_xlabel(), right.get_ylabel()) == ("minutes", "", "")
 
 
 def test_the_figure_is_afterwards_as_it_was():
@@ -118,12 +128,14 @@ def test_a_mosaic_is_left_alone():
 
 
 @pytest.mark.parametrize("study", ["offset-sweep", "headroom"])
-def test_the_figures_of_the_two_main_examples_fit(analyse, study):
+def test_the_figures_of_the_two_main_examples_read_at_both_widths(analyse, study):
     figures = analyse(study).figures
     assert figures
     for name, (figure, _) in figures.items():
         FigureCanvasAgg(figure)
         figure.set_dpi(150)
         figure.get_layout_engine().execute(figure)
+        figure.get_tightbbox()
+        assert not collide(drawn_texts(figure)), name
         with narrow.narrowed(figure) as fits:
             assert fits, name

@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
-from matplotlib.transforms import IdentityTransform, blended_transform_factory
 
 from proofbook.base import theme
 from proofbook.base.phrases import counted
@@ -213,8 +212,7 @@ def _positions(axes: Axes, bins: pd.DataFrame) -> None:
 
 def _label_row(row: Sequence[Axes], text: str) -> None:
     """One label, centred under a row of panels."""
-    across = blended_transform_factory(row[0].figure.transFigure, IdentityTransform())
-    row[0].set_xlabel(text, x=0.55, transform=across)
+    row[(len(row) - 1) // 2].set_xlabel(text, x=0.5 if len(row) % 2 else 1)
 
 
 def _signed(value: float) -> str:
