@@ -42,7 +42,8 @@ def _installed() -> tuple[str, ...]:
     targets = [
         each.absolute() for each in folders if each.absolute() != Path.cwd() and any(each.glob("*.dist-info"))
     ]
-    return (PROOFBOOK, _STANDARD, as_prefix(sysconfig.get_path("scripts")), *map(as_prefix, targets))
+    targets += [Path(sysconfig.get_path("scripts")), Path(sys.base_prefix, "DLLs")]
+    return (PROOFBOOK, _STANDARD, *map(as_prefix, targets))
 
 
 def is_own_file(path: str) -> bool:

@@ -30,7 +30,8 @@ def wilson(hits: float, n: int) -> Interval:
 
 
 def t_quantile(degrees_of_freedom: float) -> float:
-    return float(stdtrit(degrees_of_freedom, 0.975))
+    """Rounded, since its last bit differs between Linux and Windows, and tables would show that."""
+    return round(float(stdtrit(degrees_of_freedom, 0.975)), 13)
 
 
 def t_interval(sample: ArrayLike) -> Interval:
