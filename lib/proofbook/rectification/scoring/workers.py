@@ -1,10 +1,11 @@
 """Shares tasks between this process and others. This one never waits for the others to start."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 # Work that is over sooner than this is not worth another process.
 PATIENCE_SECONDS = 1.0
+_TURN_SECONDS = 0.0002
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -80,7 +82,7 @@ class Workers:
                         scorer.usage.include(outcome[2])
                     yield outcome[:2]
 
-        with off_the_record() if count else nullcontext():  # The workers inherit where their prints go.
+        with _sharing() if count else nullcontext():
             for _ in range(count):
                 threading.Thread(target=feed, daemon=True).start()
             try:
@@ -109,6 +111,18 @@ class Workers:
             raise InputError(
                 f"a process that ran the scorer {scorer.name} died, perhaps for lack of memory; set jobs to 1"
             ) from None
+
+
+@contextmanager
+def _sharing() -> Iterator[None]:
+    """A worker stands idle while a thread here waits its turn to read a result, so turns come often."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_TURN_SECONDS)
+    try:
+        with off_the_record():  # The workers inherit where their prints go.
+            yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def check_jobs(jobs: int | None) -> None:
