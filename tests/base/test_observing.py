@@ -110,6 +110,15 @@ def test_rows_in_a_write_ahead_log_are_part_of_a_database():
     assert names(path for path, each in seen.read.items() if each.has_changed) == ["app.db-wal"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="only POSIX ties locks to a process")
+def test_hashing_a_database_leaves_its_locks_in_place():
+    connection = sqlite3.connect("app.db", isolation_level=None)
+    connection.executescript("create table t (x); begin exclusive")
+    assert digests.digest_file("app.db") == digests.digest_file("app.db")
+    other = "import sqlite3; sqlite3.connect('app.db', timeout=0).execute('select * from t')"
+    assert b"locked" in subprocess.run([sys.executable, "-c", other], capture_output=True).stderr
+
+
 def test_a_deleted_working_directory_raises_nothing_into_the_observed_code(tmp_path):
     with observing():
         with tempfile.TemporaryDirectory() as gone:

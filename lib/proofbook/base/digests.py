@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import sys
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from io import FileIO
 from pathlib import Path
 
 from proofbook.base.errors import InputError
@@ -19,6 +21,9 @@ LITTER = {".git", "__pycache__", ".ipynb_checkpoints", ".pytest_cache", ".DS_Sto
 # From this size on, a file's digest is kept in the cache for as long as the file is unchanged.
 _KEPT_FROM_BYTES = 4_000_000
 _CHUNK_BYTES = 1 << 18
+
+_MOST_DATABASES = 64
+_databases: dict[tuple[int, ...], FileIO] = {}  # by inode and device
 
 Signature = tuple[int, ...]
 
@@ -38,9 +43,31 @@ def digest_bytes(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+@contextmanager
+def opened(path: str | Path) -> Iterator[FileIO]:
+    """On POSIX, closing a file drops every lock that this process has on it. So SQLite's are kept open."""
+    held = _databases.get(os.stat(path)[1:3]) if _databases else None  # noqa: PTH116
+    file = held or FileIO(path)
+    try:
+        yield file
+    finally:
+        if (
+            not held
+            and os.name == "posix"
+            and "sqlite3" in sys.modules
+            and len(_databases) < _MOST_DATABASES
+            and os.pread(file.fileno(), 15, 0) == b"SQLite format 3"
+        ):
+            held = _databases.setdefault(os.fstat(file.fileno())[1:3], file)
+        if held:
+            file.seek(0)
+        else:
+            file.close()
+
+
 def digest_file(path: str | Path) -> str:
     """In constant memory."""
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than a small file's hash)
+    with opened(path) as file:
         status = os.fstat(file.fileno())
         note = None
         if status.st_size >= _KEPT_FROM_BYTES and is_settled(status):

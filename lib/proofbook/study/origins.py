@@ -3,12 +3,11 @@
 import os
 import re
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from proofbook.base import globs
 from proofbook.base.digests import digest_value
 from proofbook.base.formats import timestamp
 from proofbook.base.git import checkout_state
@@ -16,10 +15,10 @@ from proofbook.base.observing import Reading, Seen, unobserved
 from proofbook.base.places import EXAMPLES, LIBRARY, SHIPPED, absolute, public_name
 from proofbook.base.sources import as_prefix
 from proofbook.base.uses import Kind
-from proofbook.study import repeating, software
+from proofbook.study import observed, repeating, software
 from proofbook.study.context import RunContext
 from proofbook.study.given import packed
-from proofbook.study.inputs import Input, Origin, history_of, holds_runs
+from proofbook.study.inputs import Input, Origin, history_of
 from proofbook.study.locations import InputLocations, private_digest
 from proofbook.study.notebook import shipped_notebooks, study_name
 from proofbook.study.parameters import Parameter, as_json, declared_in, defaults
@@ -27,8 +26,6 @@ from proofbook.study.redaction import Redactor, each_text
 from proofbook.study.secrets import MASK, secret_values, unread_secrets
 from proofbook.study.stamp import Stamp
 
-# Past this many, observed files are recorded together by folder.
-_MOST_SINGLE_FILES = 50
 # A kernel sets these for itself, so they say nothing of the shell that later verifies.
 _KERNEL_VARIABLES = re.compile(
     r"(JPY|PROOFBOOK)_\w+|IPYTHONDIR|TERM|CLICOLOR|FORCE_COLOR|PAGER|MPLBACKEND|PATH|PWD"
@@ -48,9 +45,7 @@ class Origins:
     pinned: dict[str, Any] = field(default_factory=dict)
     said: Mapping[str, bool] = field(default_factory=dict)
     inputs: dict[tuple[str, str, Path], Input] = field(default_factory=dict)
-    other_paths: list[Path] = field(
-        default_factory=list
-    )  # no inputs, but as private: outputs, and variables' values
+    other_paths: list[Path] = field(default_factory=list)  # no inputs, but as private
     environment: list[str] = field(default_factory=list)
     variables: dict[str, str | None] = field(default_factory=dict)  # private digests of those set outside
     secret_variables: list[str] = field(default_factory=list)
@@ -116,36 +111,18 @@ class Origins:
         """Adds what no declared input covers. A declared file gets the digest that it had when it was read."""
         left = dict(files)
         for key, record in list(self.inputs.items()):
-            self.inputs[key] = _as_read(record, key[2], files, left)
-        is_code = {path for path in left if path in seen.modules or path.endswith((".py", ".ipy", ".ipynb"))}
-        for role, paths in (("code", is_code), ("read", left.keys() - is_code)):
-            for folder, names in self._grouped(sorted(paths)):
-                if folder:
-                    members = {
-                        name[len(as_prefix(folder)) :].replace(os.sep, "/"): left[name].digest
-                        for name in names
-                    }
-                    self.add(role, Path(folder), "files", members=members, digest=digest_value(members))
-                else:
-                    reading = left[names[0]]
-                    is_rewritten = (
-                        role == "read"
-                        and reading.path in seen.written | seen.databases
-                        and reading.has_changed
-                    )
-                    now = Reading.of(reading.path) if is_rewritten else None
-                    self.add(
-                        role, Path(reading.path), "file", digest=reading.digest, left_as=now and now.digest
-                    )
-        self._observe_folders(seen)
-        self.other_paths = [Path(path) for path in seen.written if not path.startswith(as_prefix(self.root))][
-            :_MOST_SINGLE_FILES
+            self.inputs[key] = observed.as_read(record, key[2], files, left)
+        whole = [
+            path for (_, kind, path), each in self.inputs.items() if kind == "folder" and not each.patterns
         ]
-        self.other_paths += [
-            Path(each)
-            for each in seen.environment.values()
-            if each and Path(each).is_absolute() and Path(each).exists()
-        ]
+        for each in [
+            *observed.files_read(seen, left, self.root),
+            *observed.folders_listed(seen, whole, self.root),
+        ]:
+            self.add(each.role, each.path, each.kind, **each.details)
+        written = [path for path in seen.written if not path.startswith(as_prefix(self.root))]
+        in_variables = [text for text in seen.environment.values() if text and _is_a_path(text)]
+        self.other_paths = list(map(Path, written[: observed.MOST_SINGLE_FILES] + in_variables))
         self.secrets |= unread_secrets({**os.environ}, self.said) | secret_values(
             {}, seen.environment, self.said
         )
@@ -267,43 +244,9 @@ class Origins:
                 pins |= dict.fromkeys(names[:1], record.digest)
         return pins | {name: value for name, value in self.pinned.items() if name in values}
 
-    def _observe_folders(self, seen: Seen) -> None:
-        covered = tuple(
-            as_prefix(path)
-            for (_, kind, path), each in self.inputs.items()
-            if kind == "folder" and not each.patterns
-        )
-        written: dict[str, list[str]] = {}
-        for folder, name in map(os.path.split, seen.written - seen.read.keys()):
-            written.setdefault(folder, []).append(name)
-        for folder, names in sorted(seen.listed.items()):
-            if folder != str(self.root) and (folder == str(self.root / "outputs") or holds_runs(folder)):
-                covered += (as_prefix(folder),)
-            if folder not in seen.made and not as_prefix(folder).startswith(covered):
-                path = Path(folder)
-                listed = Input(
-                    "", "", "outside", "names", left_out=sorted(written.get(folder, []))
-                ).with_names(path, names)
-                self.add(
-                    "listed",
-                    path,
-                    "names",
-                    digest=listed.digest,
-                    members=listed.members,
-                    left_out=listed.left_out,
-                )
 
-    def _grouped(self, paths: list[str]) -> Iterator[tuple[str, list[str]]]:
-        """Each file alone, with no folder; or where there are many, those of one tree under their folder."""
-        groups: dict[str, list[str]] = {}
-        root, home = as_prefix(self.root), as_prefix(Path.home())
-        for path in paths:
-            # Never from above the home folder, or a member's name would hold the user's.
-            depth = home.count(os.sep) + 1 if path.startswith(home) else 3
-            tree = root if path.startswith(root) and root != os.sep else str(Path(*Path(path).parts[:depth]))
-            groups.setdefault(tree if len(paths) > _MOST_SINGLE_FILES else path, []).append(path)
-        for names in groups.values():
-            yield (os.path.commonpath([names[0], names[-1]]) if len(names) > 1 else ""), names
+def _is_a_path(text: str) -> bool:
+    return Path(text).is_absolute() and os.path.lexists(text)
 
 
 def _what_to_run(stamp: Stamp) -> str:
@@ -323,26 +266,3 @@ def _public(record: Input, redact: Redactor) -> Input:
     return replace(
         record, name=redact.text(record.name) if record.origin == "outside" else record.name, members=members
     )
-
-
-def _as_read(record: Input, path: Path, files: Mapping[str, Reading], left: dict[str, Reading]) -> Input:
-    """Takes what `record` covers out of `left`."""
-    if record.kind in ("file", "prefix", "notebook"):
-        left.pop(str(path), None)
-        return (
-            replace(record, digest=files[str(path)].digest)
-            if record.kind == "file" and str(path) in files
-            else record
-        )
-    if record.kind not in ("files", "folder"):
-        return record
-    start = as_prefix(path)
-    under = {each[len(start) :].replace(os.sep, "/"): each for each in files if each.startswith(start)}
-    covered: Iterable[str] = under.keys() & record.members.keys()
-    if record.kind == "folder" and not record.members and record.digest != digest_value({}):
-        covered = filter(globs.matcher(record.patterns), under) if record.patterns else under
-    as_read = {}
-    for name in covered:
-        left.pop(under[name], None)
-        as_read[name] = files[under[name]].digest
-    return record.with_members(record.members | as_read) if record.members else record

@@ -51,7 +51,9 @@ class Redactor:
         names = {tempfile.gettempdir(): "<temp>", str(Path.home()): "~", str(LIBRARY): "proofbook"}
         names |= dict.fromkeys(_PYTHON, "<python>") | {str(EXAMPLES): "<example>", str(root): "."}
         outside = [
-            path for path in paths if not path.is_relative_to(EXAMPLES) and not root.is_relative_to(path)
+            path
+            for path in paths
+            if not path.is_relative_to(EXAMPLES) and not root.is_relative_to(path) and path != Path.home()
         ]
         names |= {
             str(path): path.name

@@ -37,12 +37,15 @@ class Reading:
 
     @property
     def digest(self) -> str | None:
-        """A large file that changed before it was hashed gets a digest that no file matches."""
+        self.hash_now()
+        return self._digest
+
+    def hash_now(self) -> None:
+        """A large file that has changed already gets a digest that no file matches."""
         if self.signature and not self._digest:
             with suppress(OSError):
                 self._digest = digest_file(self.path) if self.is_untouched else None
             self._digest = self._digest or digest_value(self.signature)
-        return self._digest
 
     @property
     def is_untouched(self) -> bool:
