@@ -25,6 +25,8 @@ MIN_CASES_FOR_ROUND = 5
 
 _WORTH_A_SECOND_PROCESS = 1_000_000  # candidates
 _POINTWISE_SAMPLE = 8
+# These depend on the window alone, so one case's value is kept for all.
+_ALIKE_IN_A_CELL = ("top_1_chance", "top_3_chance", "mae_minutes_chance")
 
 
 class Outcomes(NamedTuple):
@@ -72,9 +74,11 @@ def score_cells(
         percentiles[number], rows = own, _selection(batches[number])
         for whole, part in zip([ours, *theirs.values()], tried, strict=True):
             for name, values in part.items():
-                if name not in whole:
-                    whole[name] = np.empty((len(values), count), values.dtype)
-                whole[name][:, rows] = values
+                shape = len(values), count
+                if name in _ALIKE_IN_A_CELL:
+                    whole[name] = np.broadcast_to(values, shape)
+                else:
+                    whole.setdefault(name, np.empty(shape, values.dtype))[:, rows] = values
     return Outcomes(ours, theirs, design.test(np.concatenate(percentiles), shuffles))
 
 
@@ -97,7 +101,10 @@ def _trials(score: Scoring, events: Events, plan: Plan, cells: list[Cell], ties:
     """By cell and case. A pointwise scorer is asked once for all cells."""
     groups = [cells] if score.scorer.pointwise else [[cell] for cell in cells]
     measured = [each for group in groups for each in _measured(score, events, plan, group, ties)]
-    return {name: np.array([each[name] for each in measured]) for name in measured[0]}
+    return {
+        name: np.array([each[name][:1] if name in _ALIKE_IN_A_CELL else each[name] for each in measured])
+        for name in measured[0]
+    }
 
 
 def _measured(
