@@ -87,7 +87,10 @@ class Commands:
                 )
             except (OSError, ValueError) as error:
                 cause = getattr(error, "strerror", error)
-                raise InputError(f"the command {command[0]!r} could not start ({cause})") from None
+                raise InputError(
+                    f"the command {command[0]!r} could not start ({cause}); "
+                    "name an installed program, since no shell is used"
+                ) from None
             self._running.add(process)
             self._supervisor.watch(process.pid)
         try:

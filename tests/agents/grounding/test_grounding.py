@@ -247,3 +247,10 @@ def test_the_figure_of_listings_draws_both_costs_and_the_budget():
     axes = result.plot().axes[0]
     assert [bar.get_width() for bar in axes.patches] == list(result.listings.loc[0, ["whole", "windowed"]])
     assert axes.lines[0].get_xdata()[0] == 700
+
+
+@pytest.mark.parametrize("codes", [12.10, pd.DataFrame({"Code": [12.10]})], ids=["alone", "in a DataFrame"])
+def test_a_code_given_as_a_fraction_is_refused(codes):
+    write_files("corpus", {"a.md": "12.10"})
+    with pytest.raises(pb.InputError, match="give every code as text"):
+        pb.grounding("corpus", codes)

@@ -216,3 +216,12 @@ def test_logs_go_through_the_whole_study_and_into_its_stamp(run):
     result = run("round-comparison", runs=saved(old=swe_bench("a", "bcdefgh"), new=swe_bench("abcdefgh", "")))
     assert list(result.table("overall").loc[0, ["gained", "lost", "change"]]) == [7, 0, "better"]
     assert {"runs_1", "runs_2"} <= {each.role for each in result.stamp.inputs}
+
+
+def test_one_provider_that_is_listed_twice_makes_two_rounds():
+    log = json.loads((LOGS / "promptfoo.json").read_text(encoding="utf-8"))
+    for result in log["results"]["results"]:
+        result["prompt"]["label"] = "the same"
+    result = pb.round_comparison(saved(output=log))
+    assert list(result.rounds["round"]) == ["column 1", "column 2"]
+    assert (means(result, "before")["success"], means(result)["success"]) == (0.5, 0.75)

@@ -108,3 +108,28 @@ def test_a_named_column_is_a_measure_and_any_other_a_parameter():
 def test_a_bad_argument_is_refused(arguments, cause):
     with pytest.raises(InputError, match=cause):
         pb.round_comparison(pd.DataFrame({"round": [1, 2], "set": "a", "score": [0.5, 1]}), **arguments)
+
+
+def tasks(**columns):
+    return pd.DataFrame({"task": ["a", "b"], **columns})
+
+
+def test_a_fraction_in_a_dataframe_is_not_read_as_thousands():
+    with pytest.raises(InputError, match=r"'123\.456' is not a whole number"):
+        pb.round_comparison([tasks(tokens=123.456), tasks(tokens=124)])
+
+
+def test_a_column_that_keeps_tasks_apart_is_named():
+    rounds = [tasks(accuracy=[0, 1], cap=5), tasks(accuracy=[1, 1], cap=5)]
+    assert "differ: accuracy. Name a result in `measures`" in pb.round_comparison(rounds).notes[0]
+    assert not pb.round_comparison(rounds, measures={"accuracy": "higher"}).notes
+
+
+def test_a_tiny_rate_is_not_shown_as_none():
+    assert "from 0.001% to 0.02%" in pb.round_comparison([tasks(score=1e-5), tasks(score=2e-4)]).finding
+
+
+@pytest.mark.parametrize("runs", [{"old": "a.csv", "new": "b.csv"}, iter(["a.csv"]), [1, 2]])
+def test_runs_of_another_type_are_refused(runs):
+    with pytest.raises(InputError, match="a list with one for each round"):
+        pb.round_comparison(runs)

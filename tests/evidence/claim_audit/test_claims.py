@@ -268,6 +268,9 @@ def test_a_measure_that_reads_only_the_source_is_circular(source, measure, verdi
         ("https://example.invalid/report", "held"),
         ("cap.mb", "unmeasured"),
         ("weekly report.md", "unmeasured"),
+        ("git log notes.md", "held"),
+        ("git report.txt", "unmeasured"),
+        ("file:///gone.md", "unmeasured"),
         ("logs/*.txt", "unmeasured"),
         (["report.md", "gone.md:3"], "unmeasured"),
     ],
@@ -275,6 +278,21 @@ def test_a_measure_that_reads_only_the_source_is_circular(source, measure, verdi
 def test_a_source_that_does_not_exist_never_holds(source, verdict):
     finding = found("25600", SIZE, source=source)
     assert (finding.verdict, "does not exist" in finding.evidence) == (verdict, verdict != "held")
+
+
+@pytest.mark.parametrize("source", ["a.log", "logs/*.log"], ids=["beside the claims", "a glob"])
+def test_a_circle_is_seen_however_the_source_is_named(source):
+    claim = {"id": "a", "claimed": 2, "source": source, "measure": {"lines": "logs/a.log"}}
+    write_files(".", FILES | {"logs/claims.yaml": json.dumps([claim])})
+    assert pb.claim_audit("logs/claims.yaml", root=".").claims["verdict"].tolist() == ["circular"]
+
+
+@pytest.mark.parametrize(
+    ("claimed", "verdict"),
+    [("12 or more tests", "held"), ("13 or more", "broke"), ("13 or fewer", "held"), ("11 or less", "broke")],
+)
+def test_a_bound_may_follow_its_number(claimed, verdict):
+    assert found(claimed, tally("passed")).verdict == verdict
 
 
 @pytest.mark.parametrize(

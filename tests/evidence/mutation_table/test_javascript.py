@@ -85,3 +85,17 @@ def test_tests_of_one_name_are_different_tests(suites, results, tmp_path):
     body = "".join(f'<testsuite name="{name}">{cases}</testsuite>' for name, cases in suites)
     write_files(".", {"junit.xml": f"<testsuites>{body}</testsuites>"})
     assert read_results(Path("junit.xml"), tmp_path, {"test_a.py"}) == results
+
+
+@pytest.mark.parametrize(
+    ("script", "advice"),
+    [
+        ("exit('sh: 1: jest: not found')", r"jest is not installed; .* npm install"),
+        ("exit(5)", "give the command that runs this project's tests"),
+    ],
+)
+def test_a_project_whose_runner_is_missing_is_told_what_to_do(script, advice):
+    edit = {"id": "a", "file": "a.js", "find": "1", "replace": "2"}
+    write_files(".", {"repo/package.json": "{}", "repo/a.js": "1", "mutations.yaml": json.dumps([edit])})
+    with pytest.raises(pb.InputError, match=advice):
+        pb.mutation_table("repo", "mutations.yaml", command=["python", "-c", script])

@@ -67,7 +67,7 @@ class Navigator:
             offset: How many entries to skip. An answer's `next_offset` leads to the next page.
             limit: How many entries to return, from 1 to 50.
         """
-        folder = tidy(path)
+        folder = clean_path(path)
         if folder not in self._levels:
             return self._refusal(folder)
         try:
@@ -92,7 +92,7 @@ class Navigator:
         Args:
             path: The document's directory and name, from the top of the bundle, such as "specs/doors.md".
         """
-        name = tidy(path)
+        name = clean_path(path)
         if name not in self._documents:
             return self._refusal(name)
         return {"path": name, "text": self._documents[name].text}
@@ -103,7 +103,7 @@ class Navigator:
         return sorted(self._levels)
 
     def document(self, path: str) -> Document | None:
-        return self._documents.get(tidy(path))
+        return self._documents.get(clean_path(path))
 
     @cached_property
     def _searchable(self) -> dict[str, str]:
@@ -164,7 +164,7 @@ def characters(answer: dict[str, Any]) -> int:
     return len(json.dumps(answer, ensure_ascii=False))
 
 
-def tidy(path: object) -> str:
+def clean_path(path: object) -> str:
     """Without `./` and spare slashes. `..` and a leading slash stay, so such a path names nothing."""
     text = "" if path is None else composed(str(path))
     inner = "/".join(part for part in text.split("/") if part not in ("", "."))

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from proofbook.agents.corpus.bundle import is_document_name
-from proofbook.agents.corpus.navigator import Navigator, characters, tidy
+from proofbook.agents.corpus.navigator import Navigator, characters, clean_path
 from proofbook.agents.traces import Call, Trace
 from proofbook.agents.traces.unknowns import UNKNOWN
 from proofbook.base.phrases import counted, listed
@@ -99,7 +99,7 @@ class Replayer:
         """
         named: set[str] = set()
         fits: Counter[str] = Counter()
-        for path in map(tidy, paths):
+        for path in map(clean_path, paths):
             for cut in [0, *(at + 1 for at, character in enumerate(path) if character == "/")]:
                 start, rest = path[:cut], path[cut:]
                 if start and f"/{start}".endswith(f"/{self._navigator.bundle.name}/"):
@@ -113,7 +113,7 @@ class Replayer:
         )
 
     def _own_read(self, tool: str, given: str, top: str | None) -> Step:
-        path = tidy(given)
+        path = clean_path(given)
         is_inside = top is not None and path.startswith(top) and not _ELSEWHERE.match(path[len(top) :])
         if not (is_inside and is_document_name(path)):
             return Step(tool, "outside")
@@ -132,7 +132,7 @@ class Replayer:
         tool, given = named[1], call.arguments
         if given is None or ("path" not in given and (tool == "read_file" or given.keys() - _WINDOW)):
             return Step(tool, UNKNOWN)
-        path = tidy(given.get("path"))
+        path = clean_path(given.get("path"))
         window = {name: given[name] for name in _WINDOW if name in given}
         if tool == "read_dir":
             answer = self._navigator.read_dir(path, **window)

@@ -18,6 +18,7 @@ Codes: TypeAlias = str | Path | Iterable[str] | pd.DataFrame
 
 MAX_CODES_BYTES = 20_000_000
 
+_AS_TEXT = "give every code as text, since a number cannot tell 12.10 from 12.1"
 _HEADERS = ("code", "codes")
 _FILE_NAME = re.compile(r"[/\\]|\.[A-Za-z]+$")
 _SEPARATOR = re.compile(f"[{SEPARATORS}]")
@@ -26,14 +27,16 @@ _SEPARATOR = re.compile(f"[{SEPARATORS}]")
 def given_codes(role: str, given: Codes | None) -> list[str]:
     """Text names a file, unless there is none and it could be one code, such as `CC-760` or `12.15`."""
     if isinstance(given, pd.DataFrame):
+        if any(field_name(str(name)) in _HEADERS for name in given.select_dtypes("floating")):
+            raise InputError(f"{role}: {_AS_TEXT}")
         return distinct_codes(_code_column(uses.table(role, given)), role)
     if isinstance(given, str) and not _FILE_NAME.search(given) and not Path(given).exists():
         given = [given] if is_shaped(given) else Path(given)
     if isinstance(given, str | Path):
         return read_codes(uses.path(role, given))
-    codes = [] if given is None else list(given)
+    codes = [] if given is None else list(given) if isinstance(given, Iterable) else [given]
     if not all(isinstance(code, str) for code in codes):
-        raise InputError(f"{role}: give every code as text, since a number cannot tell 12.10 from 12.1")
+        raise InputError(f"{role}: {_AS_TEXT}")
     return distinct_codes(codes, role)
 
 

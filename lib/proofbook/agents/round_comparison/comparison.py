@@ -17,7 +17,7 @@ from proofbook.agents.round_comparison import noise
 from proofbook.agents.round_comparison.kinds import Measure
 from proofbook.agents.round_comparison.noise import Difference
 from proofbook.agents.round_comparison.pairing import SIDES
-from proofbook.base.paired import ALPHA, holm
+from proofbook.base.paired import ALPHA, differences, holm
 from proofbook.base.phrases import counted
 
 BETTER, WORSE, WITHIN_NOISE, NOT_COMPARABLE = "better", "worse", "within noise", "not comparable"
@@ -26,20 +26,11 @@ WORST_FIRST = [WORSE, BETTER, WITHIN_NOISE, NOT_MEASURED, NOT_ALONE, NOT_COMPARA
 TOKEN_CAP = "dead on the token cap"
 MANY_SETS = 10
 
+_COUNTS = ("gained", "lost", "n_before", "n_after", "needed")
 _COLUMNS = [
     *("level", "set", "measure", "before", "after", "difference", "low", "high", "p", "p_adjusted", "change"),
-    *(
-        "gained",
-        "lost",
-        "n_before",
-        "n_after",
-        "needed",
-        "gain",
-        "worst_case",
-        "best_case",
-        "tolerance",
-        "note",
-    ),
+    *_COUNTS,
+    *("gain", "worst_case", "best_case", "tolerance", "note"),
 ]
 
 
@@ -51,7 +42,7 @@ class _Test:
     measure: Measure
     found: Difference | None = None
     notes: list[str] = field(default_factory=list)
-    confound: Callable[[], str] = str
+    confound: Callable[[], str] | None = None
 
 
 def set_means(runs: pd.DataFrame, measure: Measure) -> pd.DataFrame:
@@ -76,10 +67,9 @@ def tests(runs: pd.DataFrame, measures: Iterable[Measure], failure_rate: Measure
     adjusted = holm([test.found.p if test.found else math.nan for test in family])
     alpha = ALPHA / max(int(np.isfinite(adjusted).sum()), 1)
     rows = [_labelled(test, p, alpha) for test, p in zip(family, adjusted, strict=True)]
-    counts = ["gained", "lost", "n_before", "n_after", "needed"]
     numbers = [name for name in _COLUMNS if name not in ("level", "set", "measure", "change", "note")]
     frame = pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(numbers, float))
-    return frame.astype(dict.fromkeys(counts, "Int64"))
+    return frame.astype(dict.fromkeys(_COUNTS, "Int64"))
 
 
 def _labelled(test: _Test, p_adjusted: float, alpha: float) -> dict[str, Any]:
@@ -91,7 +81,7 @@ def _labelled(test: _Test, p_adjusted: float, alpha: float) -> dict[str, Any]:
         change, notes = NOT_MEASURED, ["one run a side, so noise was not measured", *notes]
     elif p_adjusted < ALPHA:
         change = BETTER if found.value * measure.sign > 0 else WORSE
-        if doubt := test.confound():
+        if test.confound and (doubt := test.confound()):
             change, notes = NOT_COMPARABLE, [*notes, doubt]
     needed = noise.sample_needed(found, measure.kind, alpha)
     if needed and change == WITHIN_NOISE:
@@ -139,7 +129,7 @@ def _overall(runs: pd.DataFrame, measure: Measure) -> _Test:
 
 def gains_of(before: Any, after: Any, measure: Measure) -> np.ndarray:
     """Positive for a change for the better, and 0 for one that is only rounding."""
-    return np.where(np.isclose(after, before, rtol=1e-12, atol=0), 0, measure.sign * (after - before))
+    return np.asarray(measure.sign * differences(before, after))
 
 
 def _one_set(runs: pd.DataFrame, measure: Measure) -> _Test:

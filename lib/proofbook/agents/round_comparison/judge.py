@@ -9,7 +9,7 @@ import pandas as pd
 
 from proofbook.agents.corpus.bundle import composed
 from proofbook.agents.corpus.counting import count_documents
-from proofbook.agents.corpus.navigator import Navigator, tidy
+from proofbook.agents.corpus.navigator import Navigator, clean_path
 from proofbook.agents.corpus.replay import Replayer
 from proofbook.agents.corpus.verdicts import MAX_CODE_CHARACTERS, Rule, distinct_codes, ground
 from proofbook.agents.round_comparison.records import Key, Proposal, RecordedRun
@@ -110,7 +110,7 @@ class _Corpus:
         return {
             "invented_codes": len(_codes(proposals) - self._grounded),
             "no_requirement": sum(
-                self._requirements.isdisjoint(tidy(citation.path) for citation in each.citations)
+                self._requirements.isdisjoint(clean_path(citation.path) for citation in each.citations)
                 for each in made
             ),
         }
@@ -123,5 +123,5 @@ class _Corpus:
             return {}, "; ".join(filter(None, [replay.doubt + seen, replay.leak]))
         counts = {"guessed_paths": len(replay.guesses)}
         if key.documents:
-            counts["key_documents_opened"] = len(replay.opened & set(map(tidy, key.documents)))
+            counts["key_documents_opened"] = len(replay.opened & set(map(clean_path, key.documents)))
         return counts, replay.leak

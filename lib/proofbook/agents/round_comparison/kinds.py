@@ -81,7 +81,7 @@ class Measure:
 
     def shown(self, value: float) -> str:
         if self.kind == "rate":
-            return f"{value:.1%}"
+            return f"{value * 100:.2g}%" if 0 < value < 0.001 else f"{value:.1%}"
         return shown(float(value)) + (" s" if self.name == "wall_seconds" else "")
 
 
@@ -100,8 +100,11 @@ def directions(measures: Mapping[str, str] | None) -> dict[str, Direction]:
 
 def measures_in(
     runs: pd.DataFrame, scores: list[str], named: Mapping[str, Direction], tolerance: Tolerance | None
-) -> dict[str, Measure]:
-    """Each measure that some run has, outcomes first. `scores` are the columns that are not built in."""
+) -> tuple[dict[str, Measure], Measure]:
+    """Each measure that some run has, outcomes first, and the share of runs that die or are left unfinished.
+
+    `scores` are the columns that are not built in.
+    """
     present = [name for name in dict.fromkeys([*scores, *BUILT_IN]) if runs[name].notna().any()]
     if not isinstance(tolerance, Mapping):
         tolerance = {} if tolerance is None else dict.fromkeys(present, tolerance)
@@ -119,15 +122,10 @@ def measures_in(
         kind = BUILT_IN[name][1] if name in BUILT_IN else _kind(name, better, runs[name].dropna())
         is_outcome = name not in BUILT_IN and (kind == "rate" or better == "higher")
         found.append(Measure(name, better, kind, is_outcome, _tolerance(name, kind, given.get(name))))
-    return {each.name: each for each in sorted(found, key=lambda each: not each.is_outcome)}
-
-
-def failure_rate(tolerance: Tolerance | None) -> Measure:
-    """The share of runs that die or are left unfinished."""
-    names = (
-        {field_name(name): each for name, each in tolerance.items()} if isinstance(tolerance, Mapping) else {}
+    failures = Measure(
+        "failures", "lower", "rate", False, _tolerance("failures", "rate", given.get("failures"))
     )
-    return Measure("failures", "lower", "rate", False, _tolerance("failures", "rate", names.get("failures")))
+    return {each.name: each for each in sorted(found, key=lambda each: not each.is_outcome)}, failures
 
 
 def _kind(name: str, better: Direction, values: pd.Series) -> Kind:

@@ -21,9 +21,9 @@ from proofbook.agents.round_comparison import (
 from proofbook.agents.round_comparison.comparison import BETTER, MANY_SETS, WORSE
 from proofbook.agents.round_comparison.kinds import Measure, Tolerance
 from proofbook.agents.round_comparison.run_table import scores_in
-from proofbook.agents.round_comparison.sources import Runs, read_runs
+from proofbook.agents.round_comparison.sources import TABLE, Runs, read_runs
 from proofbook.base.errors import InputError, unknown
-from proofbook.base.phrases import shortened
+from proofbook.base.phrases import listed, shortened
 from proofbook.base.results import Result
 
 _HEADLINE_CHANGES = 2
@@ -134,12 +134,8 @@ class RoundComparison(Result):
             wording.change(row, self.measures[row.measure], self.noun) + wording.evidence(row, self.noun)
             for row in told.itertuples()
         ]
-        return (
-            ". ".join(
-                filter(None, [wording.deaths(self.tidy, self.failures), *(changes or [self.summary()])])
-            )
-            + "."
-        )
+        sentences = [wording.deaths(self.tidy, self.failures), *(changes or [self.summary()])]
+        return " ".join(f"{each}." for each in sentences if each)
 
     @property
     def compact(self) -> pd.DataFrame:
@@ -208,9 +204,14 @@ def round_comparison(
     notes = list(source.notes)
     if left_out := len(source.runs) - len(tidy):
         notes.append(f"Runs of other rounds, which are left out: {left_out:,}.")
+    if source.judged_by == TABLE and (columns := pairing.differing_parameters(tidy)):
+        notes.append(
+            f"Taken as parameters, which keep runs apart where they differ: {listed(columns)}. "
+            "Name a result in `measures`, and leave out a column that you changed on purpose."
+        )
 
-    found = kinds.measures_in(tidy, scores_in(tidy), named, tolerance)
-    tests = comparison.tests(tidy, found.values(), kinds.failure_rate(tolerance))
+    found, failure_rate = kinds.measures_in(tidy, scores_in(tidy), named, tolerance)
+    tests = comparison.tests(tidy, found.values(), failure_rate)
     changes = tables.changes(tidy, pairs, found.values(), tests)
     tasks = tables.by_task(tidy, list(found))
     rounds = tidy.groupby("side").agg(

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from proofbook.agents.round_comparison.kinds import Kind
-from proofbook.base.paired import ALPHA, paired_test
-from proofbook.base.stats import wilson
+from proofbook.base.paired import ALPHA, differences, paired_test
+from proofbook.base.stats import unpaired_difference, wilson
 
 POWER = 0.8
 
@@ -43,7 +43,7 @@ def across_tasks(before: np.ndarray, after: np.ndarray, kind: Kind) -> Differenc
     """Of the same tasks in both rounds: the paired permutation test, or the paired t-test of logarithms."""
     from scipy import stats
 
-    changes = np.where(np.isclose(after, before, rtol=1e-12, atol=0), 0, after - before)
+    changes = differences(before, after)
     if len(changes) < 2:
         return Difference(float(changes.mean()))
     if kind == "logarithmic":
@@ -126,14 +126,14 @@ def _permutation_test(before: np.ndarray, after: np.ndarray) -> tuple[float, flo
     sums, swapped = np.concatenate(
         [(values[each].sum(1), (each >= size).sum(1)) for each in _arrangements(size, len(values))], axis=1
     )
-    differences = np.sort((sums - before.sum())[swapped > 0] / swapped[swapped > 0])
+    shifts = np.sort((sums - before.sum())[swapped > 0] / swapped[swapped > 0])
     rounding, total = 1e-12 * np.abs(values).max(), len(sums)
-    fewer = min(np.sum(differences <= rounding), np.sum(differences >= -rounding))
-    unswapped = total - len(differences)
+    fewer = min(np.sum(shifts <= rounding), np.sum(shifts >= -rounding))
+    unswapped = total - len(shifts)
     p = min(1.0, 2 * float(fewer + unswapped) / total)
     if (rank := math.ceil(total * ALPHA / 2) - unswapped) < 1:
         return math.nan, math.nan, p
-    return float(differences[rank - 1]), float(differences[-rank]), p
+    return float(shifts[rank - 1]), float(shifts[-rank]), p
 
 
 def _arrangements(size: int, runs: int) -> Iterator[np.ndarray]:
@@ -149,10 +149,6 @@ def _arrangements(size: int, runs: int) -> Iterator[np.ndarray]:
 
 
 def _newcombe(before: np.ndarray, after: np.ndarray) -> tuple[float, float]:
-    """The interval of a difference of two shares, from each one's Wilson interval (Newcombe 1998)."""
-    old, new = (wilson(side.sum(), len(side)) for side in (before, after))
-    difference = new.value - old.value
-    return (
-        difference - math.hypot(new.value - new.low, old.high - old.value),
-        difference + math.hypot(new.high - new.value, old.value - old.low),
-    )
+    """The interval of a difference of two shares, from each one's Wilson interval."""
+    _, low, high = unpaired_difference(*(wilson(side.sum(), len(side))._asdict() for side in (before, after)))
+    return low, high

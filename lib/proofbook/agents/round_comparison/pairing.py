@@ -109,6 +109,18 @@ def _obstacle(variants: dict[Parameters, list[int]], left: list[Parameters], bef
     return "; ".join(named) or "the same values of parameters, in other combinations"
 
 
+def differing_parameters(runs: pd.DataFrame) -> list[str]:
+    """The names of those that keep the two rounds of some set apart."""
+    left = runs[~runs["comparable"]]
+    before, after = (left[left["side"] == side] for side in SIDES)
+    both = set(before["set"].dropna()) & set(after["set"].dropna())
+    old, new = (
+        {(name, *each) for name, given in zip(side["set"], side["parameters"], strict=True) for each in given}
+        for side in (before, after)
+    )
+    return sorted({parameter for name, parameter, _ in old ^ new if name in both})
+
+
 def unpaired(runs: pd.DataFrame, pairs: pd.DataFrame, outcomes: list[str]) -> pd.DataFrame:
     """Each set that is left out of a comparison, and why. A task on which a run died may have no score."""
     rows = pairs.loc[~pairs["comparable"], ["set", "difference"]].to_numpy().tolist()

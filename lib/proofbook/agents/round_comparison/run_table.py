@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -102,11 +103,11 @@ def verdict_of(value: object) -> str | None:
     return _word("verdict", _VERDICTS, value)
 
 
-def amount_of(value: object, count: bool = False) -> float | None:
+def amount_of(value: object, count: bool = False, decimal: str | None = None) -> float | None:
     if field_name(text := str(value)) in _BLANKS:
         return None
     try:
-        number = float(parse_number(text, count=count, decimal=None if count else _decimal(text)))
+        number = float(parse_number(text, count=count, decimal=decimal if count else _decimal(text)))
     except ValueError as error:
         raise ValueError(f"{shortened(text, 40)!r} {error}") from None
     if not 0 <= number < 1e15:
@@ -141,7 +142,6 @@ _READERS: dict[str, Callable[[str], object]] = {
     "end_state": end_state_of,
     "falsification": verdict_of,
     "wall_seconds": amount_of,
-    **dict.fromkeys(COUNTS, partial(amount_of, count=True)),
 }
 
 
@@ -159,7 +159,9 @@ def read_run_table(source: TableLike, named: Collection[str] = (), round_name: s
         raise InputError(f"{source}, line {line}: the round is empty; give every run its round")
     scores = [name for name in dict.fromkeys([*OUTCOMES, *named]) if name in table and name not in RESERVED]
     columns: dict[str, Any] = {}
-    for name, read in (_READERS | dict.fromkeys(scores, score_of)).items():
+    # In a file, a count of 123.456 may be grouped by thousands. In a DataFrame it is a fraction.
+    count_of = partial(amount_of, count=True, decimal=None if isinstance(source, str | Path) else ".")
+    for name, read in (_READERS | dict.fromkeys(COUNTS, count_of) | dict.fromkeys(scores, score_of)).items():
         if name in table:
             columns[name] = _read_column(table[name], read, source)
     settings = table[[name for name in table if name not in (*_NOT_PARAMETERS, *scores)]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -20,6 +21,8 @@ from proofbook.base.phrases import listed, shortened, shown
 from proofbook.base.tables import NamedFrame, TableLike
 
 Runs: TypeAlias = TableLike | Sequence[TableLike]
+
+TABLE = "the CSV"  # What judged the runs, when they came as a table.
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,12 @@ def read_runs(
     given: list[Any] = list(runs) if isinstance(runs, list | tuple) else [runs]
     if not given:
         raise InputError("runs is empty; name a table, a folder, or a log for each round")
+    if runs is not None and not all(isinstance(each, str | PathLike | pd.DataFrame) for each in given):
+        raise InputError("runs: give a path or a DataFrame, or a list with one for each round, earlier first")
     if len(given) > 1:
         source = _one_round_each([uses.table(f"runs_{at}", each) for at, each in enumerate(given, 1)], named)
     elif _is_table(place := uses.table("runs", given[0], or_example="round_comparison/runs.csv")):
-        source = Source(read_run_table(place, named), "the CSV")
+        source = Source(read_run_table(place, named), TABLE)
     elif records.holds_records(path := Path(str(place))):
         return _judged_here(path, answer_key, corpus)
     else:
@@ -72,7 +77,7 @@ def _one_round_each(places: list[Path | NamedFrame], named: Collection[str]) -> 
     names = _round_names(places)
     if all(map(_is_table, places)):
         frames = [read_run_table(place, named, name) for name, place in zip(names, places, strict=True)]
-        return Source(pd.concat(frames, ignore_index=True), "the CSV", in_order=True)
+        return Source(pd.concat(frames, ignore_index=True), TABLE, in_order=True)
     if any(map(_is_table, places)):
         raise InputError("runs: holds both tables and logs; give every round in the same form")
     notes: list[str] = []

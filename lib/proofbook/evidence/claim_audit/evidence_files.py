@@ -16,6 +16,10 @@ from proofbook.evidence.entries import inside
 P = ParamSpec("P")
 T = TypeVar("T")
 
+FILE_SUFFIX = re.compile(
+    r"\w\.(py|ipynb|[cm]?[jt]sx?|go|rs|java|rb|sh|c|h|cpp|cs|css|html|sql|md|txt|log|csv|tsv|jsonl?|ya?ml|toml)$"
+)
+
 _NOT_INSTALLED = ("!**/node_modules/**", "!**/site-packages/**")
 _WILDCARD = re.compile(r"[*?\[{]")
 
@@ -89,11 +93,17 @@ class EvidenceFiles:
         return (self.root / name).exists()
 
     @_once
-    def has_source(self, typed: str) -> bool:
+    def source_names(self, typed: str) -> list[str]:
+        """The file, folder or glob's files that a source means. One outside the root is named by its full path."""
         with suppress(Unmeasured):
-            if self.exists(self.name(typed)) or self.matching(typed):
-                return True
-        return any((path := inside(folder, typed)) and Path(path).exists() for folder in self._source_folders)
+            if names := [name] if self.exists(name := self.name(typed)) else self.matching(typed):
+                return names
+        beside = filter(None, (inside(folder, typed) for folder in self._source_folders))
+        return [
+            (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+            for path in beside
+            if path.exists()
+        ]
 
     @_once
     def globs_of(self, typed: str) -> list[tuple[str, str]]:

@@ -147,18 +147,18 @@ def claim_audit(
         today = today or _EXAMPLE_DAY
     given = [uses.path(role, path) for role, path in [("claims", claims), ("report", report)] if path]
     files = EvidenceFiles(Path(root).expanduser() if root else given[0].parent, beside=given)
-    listed = read_claims(given[0]) if claims else Claims.model_construct(claims=[])
+    written = read_claims(given[0]) if claims else Claims.model_construct(claims=[])
     mentions, day = read_report(given[-1]) if report else None, _day(today)
 
-    paths = _measured_paths(listed, files, allow_commands)
-    pin, commit = pins.check_pin(files, listed.pin), pins.pinned_commit(files.root, listed.pin)
+    paths = _measured_paths(written, files, allow_commands)
+    pin, commit = pins.check_pin(files, written.pin), pins.pinned_commit(files.root, written.pin)
     before = pins.drift(files.root, commit, paths) if commit else []
     with ExitStack() as stack:
-        reader = Reader(files, stack, allow_commands, timeout_seconds, day, listed.decimal)
-        findings = _findings(listed, files, reader, claims)
+        reader = Reader(files, stack, allow_commands, timeout_seconds, day, written.decimal)
+        findings = _findings(written, files, reader, claims)
     after = pins.drift(files.root, commit, paths) if commit else []
     numbers, draft = (
-        (None, "") if mentions is None else _numbers(mentions, given[-1], listed, findings, files)
+        (None, "") if mentions is None else _numbers(mentions, given[-1], written, findings, files)
     )
 
     files.record_use()

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from proofbook.evidence.claim_audit.evidence_files import EvidenceFiles, Unmeasured
+from proofbook.evidence.claim_audit.evidence_files import FILE_SUFFIX, EvidenceFiles, Unmeasured
 from proofbook.evidence.claim_audit.quantities import is_size_unit
 from proofbook.evidence.claim_audit.reports import Mention, words
 from proofbook.evidence.claim_audit.reruns import json_leaves
@@ -19,9 +19,6 @@ Proposal = dict[str, Any]
 MAX_FIELDS = 2_000  # of a JSON file, that are searched for one that the sentence names
 
 _PATH = re.compile(r"(?:[\w.*/\\@-]|\{[\w.,*/-]+\})+")
-_FILE_SUFFIX = re.compile(
-    r"\w\.(py|ipynb|[cm]?[jt]sx?|go|rs|java|rb|sh|c|h|cpp|cs|css|html|sql|md|txt|log|csv|tsv|jsonl?|ya?ml|toml)$"
-)
 # What starts a test in Python, JavaScript, Go, Rust and Java.
 _TEST = r"^\s*((async )?def test|(it|test)\(|func Test|#\[test\]|@Test)"
 # "12 lines added" is a difference, which the file as it stands cannot show.
@@ -123,7 +120,7 @@ class Proposer:
                     return name
             if "*" in word or "{" in word:
                 return word
-            if _FILE_SUFFIX.search(word) or word.endswith("/"):
+            if FILE_SUFFIX.search(word) or word.endswith("/"):
                 with suppress(Unmeasured):
                     if len(known := self._files.ending_in(word)) == 1:
                         return known[0]

@@ -21,8 +21,10 @@ _MULTIPLES: dict[str, Decimal | int] = {
     "k": 10**3,
     "K": 10**3,
     "M": 10**6,
+    "thousand": 10**3,
+    "million": 10**6,
+    "billion": 10**9,
 }
-_MULTIPLES |= {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 _BYTES = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 
 # How far from "about 135" a value may be, as a share of 135.
@@ -48,6 +50,7 @@ _QUALIFIERS = {
 }
 _RELATIONS = {word: relation for relation, words in _QUALIFIERS.items() for word in words}
 QUALIFIER = "|".join(map(re.escape, _RELATIONS))
+OPEN_END = r" or (?:(more|higher|above)|fewer|less|lower|below)\b(?! than)"
 _FRACTION = re.compile(r"(\d[\d,. ]*?)(?: ?/ ?| of | out of )(\d[\d,.]*(?: \d{3})*)(?: ([^\d%]*))?")
 
 
@@ -93,12 +96,14 @@ class Claimed:
 def read_claimed(
     text: str, *, count: bool = False, size: bool = False, decimal: str | None = None
 ) -> Claimed:
-    """As `read_quantity`, and also "about 135", "135+", "under 2 s" and "12/13"."""
+    """As `read_quantity`, and also "about 135", "135+", "4 or more", "under 2 s" and "12/13"."""
     text, relation = " ".join(text.split()), "="
     if qualifier := re.match(QUALIFIER, text, re.IGNORECASE):
         text, relation = text[qualifier.end() :].strip(), _RELATIONS[qualifier[0].casefold()]
     if plus := re.search(r"(?<=[\w%])\+(?!\d)", text):
         text, relation = text[: plus.start()] + text[plus.end() :], ">="
+    if end := re.search(OPEN_END, text, re.IGNORECASE):
+        text, relation = text[: end.start()] + text[end.end() :], ">=" if end[1] else "<="
     if parts := read_fraction(text):
         return Claimed(Quantity(parts[0], "", Decimal(1)), relation, parts[1])
     return Claimed(read_quantity(text, count=count, size=size, decimal=decimal), relation)

@@ -216,7 +216,7 @@ class Reader:
                     )
                 quantity = read_quantity(str(found.value), decimal=measure.decimal or self._decimal)
             except ValueError as error:
-                advice = '; give the measure decimal: "." or ","' * ("decimal mark" in str(error))
+                advice = '; give the measure decimal: "." or ","' if "decimal mark" in str(error) else ""
                 raise Unmeasured(f"{found.evidence} {error}{advice}") from None
             value, is_percent = quantity.value, quantity.is_percent
         # A small whole number may be a measurement that happened to be round, and 1.000 may then mean one.

@@ -12,7 +12,7 @@ from proofbook.base.errors import InputError
 from proofbook.base.files import read_text
 from proofbook.base.markdown import MAX_NESTING, split_front_matter
 from proofbook.evidence.claim_audit.claims import MAX_CLAIMS
-from proofbook.evidence.claim_audit.quantities import QUALIFIER, read_claimed
+from proofbook.evidence.claim_audit.quantities import OPEN_END, QUALIFIER, read_claimed
 
 MAX_REPORT_BYTES = 1_000_000
 MAX_SENTENCE = 400  # characters; a longer one is cut into pieces
@@ -26,28 +26,39 @@ _LABELS = (
     "phase|step|stage|part|section|chapter|table|figure|task|issue|week|option|level|tier|round|line|port"
     "|sprint|milestone|version|python|node|rfc|iso|http"
 )
+# After a label or a month, as in "per step 0.35 s" and "in May 12%", a unit still makes a quantity.
+_NO_UNIT = r"(?! ?(?:%|(?-i:[mµn]?s|[kMG]i?B)\b))"
+_CODE = re.compile(r"`([^`]*)`")
+_BARE_QUANTITY = re.compile(r"[~\d][\d,. ]*(?:%|[a-z]{0,5})", re.IGNORECASE)
 # Digits that name something and measure nothing.
 _NOT_A_QUANTITY = re.compile(
     "|".join(
         [
             r"\b[a-z]+://\S+",
-            r"`(?![~\d][\d,. ]*(?:%|[a-z]{0,5})`)[^`]*`",  # code, unless it is only a quantity
+            r"(?:--|[?&])\w[\w-]{0,40}=\S+",  # an option
+            r"[^\W\d]:\d++(?![.,]\d++%|%|(?<=:0)[.,]\d)[\d.:-]*",  # a.py:7 and python:3.11, but not recall:0.8
             r"\b\d{4}-\d\d(?:-\d\d(?:T[\d:.+Z-]+)?)?\b|\b\d\d?/\d\d?/\d{4}\b",
-            rf"\b(?:{_DAY} )?{_MONTH},? \d{{4}}\b|\b{_MONTH} {_DAY}(?:, \d{{4}})?|\b{_DAY} {_MONTH}",
+            rf"\b(?:{_DAY} )?{_MONTH},? \d{{4}}\b|\b{_DAY} {_MONTH}",
+            rf"\b{_MONTH} {_DAY}(?![.,]\d){_NO_UNIT}(?:, \d{{4}})?",
             r"\b\d\d?:\d\d(?::\d\d)?\b",
             r"\b\d+\.(?!\d{3}\.\d{3}\b)\d+(?:\.[\dx]+)+\+?",  # a version, but not 1.234.567
-            rf"\b(?:{_LABELS})(?:s? \d+[-–]\d+| \d[\d.]*)",
+            rf"\b(?:{_LABELS})(?:s? \d+[-–]\d++| \d[\d.]*+){_NO_UNIT}",
             r"^\W*\d{1,2}(?:\.\d{1,2})*[.)] |\d\ufe0f?\u20e3",  # an item's own number
         ]
     ),
     re.IGNORECASE,
 )
-_DIGITS = r"(?:[1-9]\d{0,2}(?: \d{3}(?!\d))+|\d+)(?:[.,]\d+)*"
-_UNITS = r"[kKMG]i?B|kb|mb|gb|[kKMB]|[mµn]?s|min|[hx×]|LOC|percent|thousand|million|billion|line|file|test"
+_DIGITS = r"(?:[1-9]\d{0,2}(?: \d{3}(?!\d))+|\.?\d+)(?:[.,]\d+)*"
+_UNITS = (
+    r"[kKMG]i?B|kb|mb|gb|[kKMB]|[mµn]?s|secs?|mins?|hrs?|[hmx]|fps|pp|pts?|LOC"
+    r"|percent|thousand|million|billion|line|file|test"
+)
+# A sign may touch the word before it, as in "p<0.05", but is no bound when it is the head of an arrow.
+_BOUND = rf"(?:(?<!\w)|(?=[<>≤≥≈]))(?<![-=])(?i:{QUALIFIER}) ?"
 _NUMBER = re.compile(
-    rf"(?P<claimed>(?:(?<!\w)(?i:{QUALIFIER}) ?)?(?<![\w.,#/\\=@^$€£¥])(?<![^\W\d][-+:])"
-    rf"(?:(?<![^\s(])[−+-])?[$€£¥]?(?>{_DIGITS}(?:(?:/| / | of | out of ){_DIGITS})?)(?>(?:e[+-]?\d+)?)"
-    rf"\+?(?: ?%| ?(?:{_UNITS})\b)?\+?)(?![\w\\]|\.[^\W\d]|/\d)"
+    rf"(?P<claimed>(?:{_BOUND})?(?<![\w.,#/\\@^$€£¥])(?<![^\W\d][-+])"
+    rf"(?:(?<![^\s(=])[−+-])?[$€£¥]?(?>{_DIGITS}(?:(?:/| / | of | out of ){_DIGITS})?)(?>(?:e[+-]?\d+)?)"
+    rf"\+?(?: ?%|×| ?(?:{_UNITS})\b)?\+?(?:{OPEN_END})?)(?![\w\\]|\.[^\W\d]|/\d)"
 )
 # The plural that a number counts, as in "12 new unit tests".
 _NOUN = re.compile(
@@ -101,9 +112,8 @@ def read_report(path: Path) -> list[Mention]:
 def _passages(text: str) -> Iterator[_Passage]:
     body = split_front_matter(text)[1]
     first_line = 1 + text.count("\n") - body.count("\n")
-    above: dict[
-        int, str
-    ] = {}  # by depth: the heading, then the paragraphs and list items that are still open
+    # By depth: the heading, then the paragraphs and list items that are still open.
+    above: dict[int, str] = {}
     columns: tuple[str, ...] = ()
     cells: list[str] = []
     opener, line = "", first_line
@@ -167,12 +177,20 @@ def _sentences(passage: _Passage) -> Iterator[_Passage]:
             line, before = line + piece.count("\n"), (piece, *before[:8])
 
 
+def _masked(sentence: str) -> str:
+    """At the same length, with underscores over what is no quantity. Code is none, unless it is only one."""
+    prose = _CODE.sub(
+        lambda code: code[0] if _BARE_QUANTITY.fullmatch(code[1]) else "_" * len(code[0]), sentence
+    )
+    return _NOT_A_QUANTITY.sub(lambda match: "_" * len(match[0]), prose)
+
+
 def _mentions(passage: _Passage) -> Iterator[Mention]:
     sentence = passage.text.replace("\n", " ")
-    masked = _NOT_A_QUANTITY.sub(lambda match: "_" * len(match[0]), sentence)
+    masked = _masked(sentence)
     for match in _NUMBER.finditer(masked):
         claimed, plural = match["claimed"], _NOUN.match(masked, match.end())
-        unit = re.search(r"[^\W\d]+$", claimed)
+        unit = re.search(r"[^\W\d]+$", re.sub(OPEN_END, "", claimed))
         column = passage.columns[sentence.count(" | ", 0, match.start()) :][:1]
         if column and column[0].casefold() in ("#", "no", "no.", "id"):
             continue

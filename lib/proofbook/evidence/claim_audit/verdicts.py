@@ -13,7 +13,7 @@ from proofbook.base.errors import InputError
 from proofbook.base.phrases import counted, listed
 from proofbook.evidence.claim_audit import reruns
 from proofbook.evidence.claim_audit.claims import Claim, split_decision
-from proofbook.evidence.claim_audit.evidence_files import EvidenceFiles, Unmeasured
+from proofbook.evidence.claim_audit.evidence_files import FILE_SUFFIX, EvidenceFiles, Unmeasured
 from proofbook.evidence.claim_audit.quantities import COMPARISONS, Claimed, Quantity, read_claimed
 from proofbook.evidence.claim_audit.readings import Reader, Reading
 from proofbook.evidence.commands import on_this_interpreter
@@ -63,13 +63,17 @@ def _spellings(source: str) -> list[str]:
 
 
 def _exists(source: str, files: EvidenceFiles) -> bool:
-    """A command line needs only its program, and an address is taken on trust."""
-    if re.match(r"[a-z]+://", source) or any(map(files.has_source, _spellings(source))):
+    """A command line needs its program and the files that it plainly names. An address is taken on trust."""
+    if re.match(r"(?!file:)[a-z]+://", source) or any(map(files.source_names, _spellings(source))):
         return True
-    words = source.split()
-    return bool(words) and bool(
-        shutil.which(on_this_interpreter(words)[0]) or ("/" in words[0] and files.has_source(words[0]))
+    if not (words := source.split()):
+        return False
+    has_program = shutil.which(on_this_interpreter(words)[0]) or (
+        "/" in words[0] and files.source_names(words[0])
     )
+    # Or "test report.md" would pass for a call of the program `test`.
+    named = [word for word in words[1:] if FILE_SUFFIX.search(word) and re.fullmatch(r"\w[\w./-]*", word)]
+    return bool(has_program) and all(map(files.source_names, named))
 
 
 def _is_circular(claim: Claim, readings: list[Reading], files: EvidenceFiles) -> bool:
@@ -78,7 +82,8 @@ def _is_circular(claim: Claim, readings: list[Reading], files: EvidenceFiles) ->
     sources = set(claim.source)
     for typed in (each for source in claim.source for each in _spellings(source)):
         with suppress(Unmeasured):
-            sources.add(files.name(typed))
+            sources.update(files.source_names(typed))
+            sources.add(files.name(typed))  # A glob's listing goes by the glob.
     folders = tuple(f"{source}/" for source in sources)
     return all(name in sources or name.startswith(folders) for each in readings for name in each.reads)
 

@@ -13,6 +13,7 @@ from proofbook.evidence.commands import on_this_interpreter
 _SETTING = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _PYTHON_MODULE = re.compile(r"No module named '?([\w.]+)")
 _NODE_MODULE = re.compile(r"Cannot find (?:module|package) '(\w[^']*|@[^']*)'")
+_NODE_TOOL = re.compile(r"([\w.-]+)(?:: (?:command )?not found|' is not recognized)")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ def _split(line: str) -> list[str]:
 
 def missing_dependency(output: str, command: Command, repo: Path) -> str | None:
     """What to do, when `output` shows that something is not installed."""
-    if package := _NODE_MODULE.search(output):
+    is_node = (repo / "package.json").exists()
+    if package := _NODE_MODULE.search(output) or (is_node and _NODE_TOOL.search(output)):
         return f"{package[1]} is not installed; install the project's packages first, as with npm install"
     module = _PYTHON_MODULE.search(output)
     if module is None:

@@ -31,8 +31,8 @@ def read_results(report: Path, project: Path, files: Container[str]) -> dict[str
     by_name = defaultdict(list)
     for case in cases:
         # Jest and Mocha repeat the title as the class, and Node's own runner calls every class "test".
-        is_idle = case.classname == "test" or f" {case.name}".endswith(f" {case.classname}")
-        holder = python_path(case.classname) or ("" if is_idle else case.classname)
+        is_redundant = case.classname == "test" or f" {case.name}".endswith(f" {case.classname}")
+        holder = python_path(case.classname) or ("" if is_redundant else case.classname)
         by_name["::".join(filter(None, [holder, case.name]))].append(case)
 
     results: dict[str, Result] = {}

@@ -128,12 +128,7 @@ def mutation_table(
 
     done = run_mutations(project, files, edits, command, timeout_seconds, jobs)
     outcomes, flaky = _outcome_table(done.trials), set(done.flaky)
-    expected = [
-        (trial.mutation.id, name, name not in trial.missed)
-        for trial in done.trials
-        for name in trial.mutation.expect
-        if trial.outcome in ("killed", "survived")
-    ]
+    expected = [(trial.mutation.id, *each) for trial in done.trials for each in trial.expectations]
     return MutationTable(
         outcomes,
         pd.DataFrame(

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from proofbook.base.phrases import printable, shortened
+from proofbook.base.phrases import printable, shortened, uncoloured
 from proofbook.base.supervisor import remove_folder
 from proofbook.evidence.commands import Commands
 from proofbook.evidence.mutation_table.command_lines import Command, missing_dependency
@@ -146,7 +146,6 @@ def _search_path(copy: Path) -> str:
 
 
 def _last_words(output: str) -> str:
-    uncoloured = re.sub(r"\x1b\[[\d;]*m", "", output)
-    lines = [line for line in uncoloured.splitlines() if line.strip()]
+    lines = [line for line in uncoloured(output).splitlines() if line.strip()]
     errors = [line for line in lines if re.search(r"Error\b|error:|^ERROR:", line)]
     return printable(shortened((errors or lines or ["no output"])[-1].strip("= "), 200))

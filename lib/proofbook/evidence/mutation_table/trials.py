@@ -25,7 +25,11 @@ Outcome = Literal["killed", "survived", "invalid", "timeout"]
 
 MAX_JOBS = 64
 
-_REPORT_ADVICE = "have it write JUnit XML to {junit}, as an argument or as NAME={junit} before the program"
+# By exit code. pytest's is 5 when it finds no test, as in a project of another language.
+_NO_RESULTS_ADVICE: dict[int | None, str] = {
+    0: "have it write JUnit XML to {junit}, as an argument or as NAME={junit} before the program",
+    5: "give the command that runs this project's tests as command",
+}
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,14 @@ class Trial:
     note: str = ""
 
     @property
-    def missed(self) -> list[str]:
-        """The expected tests that stayed green, where the suite ran at all."""
+    def expectations(self) -> list[tuple[str, bool]]:
+        """Each expected test and whether it went red, where the suite ran at all."""
         ran = self.outcome in ("killed", "survived")
-        return [name for name in self.mutation.expect if ran and not _any_named(name, self.red)]
+        return [(name, _any_named(name, self.red)) for name in self.mutation.expect if ran]
+
+    @property
+    def missed(self) -> list[str]:
+        return [name for name, went_red in self.expectations if not went_red]
 
 
 @dataclass(frozen=True)
@@ -129,7 +137,7 @@ def _opening_controls(suite: Suite, tests: Selection) -> list[SuiteRun]:
         controls.append(suite.run(tests))
     for control in controls:
         if fault := _control_fault(control):
-            advice = control.advice or (_REPORT_ADVICE if control.code == 0 and not control.results else None)
+            advice = control.advice or (None if control.results else _NO_RESULTS_ADVICE.get(control.code))
             cause = f"the test command failed with no mutation: {fault} ({control.last_words})"
             raise InputError(f"{cause}; {advice}" if advice else cause)
     if red := controls[0].red & controls[-1].red:

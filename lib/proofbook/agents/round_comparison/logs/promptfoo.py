@@ -1,5 +1,6 @@
 """promptfoo's output: a result for each test under each prompt and provider."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -57,11 +58,12 @@ class Results(Struct):
 
 def read(results: Iterable[Result]) -> list[Log]:
     """A log for each column of promptfoo's table, which is a prompt under a provider."""
-    columns: dict[tuple[str, str], Log] = {}
+    columns: dict[tuple[str, str, int], Log] = {}
     for result in sorted(results, key=lambda each: each.prompt_idx):
         model, prompt = result.provider.label or result.provider.id, result.prompt.label or ""
+        # One provider may be listed twice, as with two temperatures, and only the column tells them apart.
         log = columns.setdefault(
-            (model, prompt), Log("promptfoo", settings={"model": model, "prompt": prompt})
+            (model, prompt, result.prompt_idx), Log("promptfoo", settings={"model": model, "prompt": prompt})
         )
         test, response = result.test_case, result.response or _Response()
         variables = dict(sorted((test.vars or result.vars or {}).items()))
@@ -77,10 +79,12 @@ def read(results: Iterable[Result]) -> list[Log]:
             tokens=response.token_usage.total or None if response.token_usage else None,
         )
     models, prompts = (list(dict.fromkeys(key[part] for key in columns)) for part in (0, 1))
-    for (model, prompt), log in columns.items():
+    namesakes = Counter(key[:2] for key in columns)
+    for (model, prompt, column), log in columns.items():
         parts = [
             model if len(models) > 1 else "",
             f"prompt {prompts.index(prompt) + 1}" if len(prompts) > 1 else "",
+            f"column {column + 1}" if namesakes[model, prompt] > 1 else "",
         ]
         log.name = ", ".join(filter(None, parts))
     return list(columns.values())
