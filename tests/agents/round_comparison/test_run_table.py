@@ -133,3 +133,11 @@ def test_a_tiny_rate_is_not_shown_as_none():
 def test_runs_of_another_type_are_refused(runs):
     with pytest.raises(InputError, match="a list with one for each round"):
         pb.round_comparison(runs)
+
+
+@pytest.mark.parametrize(("name", "figure"), [("pass@1", "pass_1"), ("eval/F1", "eval_f1")])
+def test_a_measure_of_any_name_gets_its_figure(analyse, name, figure):
+    tasks(**{name: [0, 1]}).to_csv("old.csv", index=False)
+    tasks(**{name: [1, 1]}).to_csv("new.csv", index=False)
+    study = analyse("round-comparison", runs=["old.csv", "new.csv"], measures={name: "higher"})
+    assert list(study.figures) == ["overall", figure]

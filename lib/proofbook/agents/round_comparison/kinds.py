@@ -55,6 +55,11 @@ class Measure:
         return "time" if self.name == "wall_seconds" else self.name.replace("_", " ")
 
     @property
+    def file_name(self) -> str:
+        """For its figure, since a measure may be called `pass@1` or `eval/f1`."""
+        return re.sub(r"\W", "_", self.name)
+
+    @property
     def averaged(self) -> str:
         """The words for what is compared. The mean of logarithms is the geometric mean, called typical."""
         return f"typical {self.words}" if self.kind == "logarithmic" else self.words
