@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from proofbook.base.secrets import MASK, said_in, secret_values
 from proofbook.study.redaction import Redactor
-from proofbook.study.secrets import MASK, said_in, secret_values
 
 
 @pytest.mark.parametrize(

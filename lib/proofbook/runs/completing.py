@@ -9,6 +9,7 @@ from proofbook.base.errors import InputError
 from proofbook.base.files import read_text
 from proofbook.base.phrases import listed
 from proofbook.base.places import absolute
+from proofbook.base.secrets import said_in
 from proofbook.study import publishing, summary
 from proofbook.study.folder import Run, altered_outputs, load_run
 from proofbook.study.locations import InputLocations
@@ -17,7 +18,6 @@ from proofbook.study.origins import Origins
 from proofbook.study.outputs import CellOutputs, Collector
 from proofbook.study.parameters import declared_in
 from proofbook.study.report import add_report
-from proofbook.study.secrets import said_in
 
 _REWRITTEN = ("report.html", "notebook.ipynb", "report.md", "manifest.json")
 

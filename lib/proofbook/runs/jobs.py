@@ -8,10 +8,10 @@ from typing import Any
 
 from proofbook.base.digests import digest_value
 from proofbook.base.errors import InputError
+from proofbook.base.secrets import said_in, secret_values, unread_secrets
 from proofbook.study.notebook import Notebook
 from proofbook.study.parameters import as_json, defaults
 from proofbook.study.redaction import Redactor
-from proofbook.study.secrets import said_in, secret_values, unread_secrets
 
 RUNNING = "PROOFBOOK_RUNNING"
 

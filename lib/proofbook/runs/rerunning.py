@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from proofbook.base.errors import InputError
+from proofbook.base.secrets import MASK
 from proofbook.runs.jobs import Job
 from proofbook.runs.locating import Found
 from proofbook.study.folder import Run
 from proofbook.study.given import Exact, unpacked, yaml_words
 from proofbook.study.notebook import find_notebook
 from proofbook.study.redaction import each_text
-from proofbook.study.secrets import MASK
 
 
 def differences(run: Run, found: Found) -> list[str]:

@@ -16,6 +16,7 @@ from proofbook.base import observing
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_json
 from proofbook.base.places import absolute, public_name
+from proofbook.base.secrets import said_in, secret_values
 from proofbook.base.terminal import NO_PROGRESS
 from proofbook.runs.jobs import Job
 from proofbook.runs.launcher import launcher
@@ -26,7 +27,6 @@ from proofbook.study.inputs import STAMP
 from proofbook.study.locations import InputLocations, private_digest
 from proofbook.study.notebook import find_notebook
 from proofbook.study.origins import Origins
-from proofbook.study.secrets import said_in, secret_values
 
 if TYPE_CHECKING:
     from proofbook.runs.cells import Executed

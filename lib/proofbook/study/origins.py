@@ -13,6 +13,7 @@ from proofbook.base.formats import timestamp
 from proofbook.base.git import checkout_state
 from proofbook.base.observing import Reading, Seen, unobserved
 from proofbook.base.places import EXAMPLES, LIBRARY, SHIPPED, absolute, public_name
+from proofbook.base.secrets import MASK, secret_values, unread_secrets
 from proofbook.base.sources import as_prefix
 from proofbook.base.uses import Kind
 from proofbook.study import observed, repeating, software
@@ -23,7 +24,6 @@ from proofbook.study.locations import InputLocations, private_digest
 from proofbook.study.notebook import shipped_notebooks, study_name
 from proofbook.study.parameters import Parameter, as_json, declared_in, defaults
 from proofbook.study.redaction import Redactor, each_text
-from proofbook.study.secrets import MASK, secret_values, unread_secrets
 from proofbook.study.stamp import Stamp
 
 # A kernel sets these for itself, so they say nothing of the shell that later verifies.

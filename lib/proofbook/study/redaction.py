@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import quote, quote_plus
 
 from proofbook.base.places import EXAMPLES, LIBRARY, absolute, public_name
-from proofbook.study.secrets import MASK
+from proofbook.base.secrets import MASK
 
 # A shorter secret is masked only as a whole word.
 _LONG_SECRET = 6

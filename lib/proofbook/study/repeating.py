@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from proofbook.base.errors import InputError
+from proofbook.base.secrets import MASK
 from proofbook.study.given import typed_word
 from proofbook.study.parameters import Parameter
-from proofbook.study.secrets import MASK
 
 
 def command(

@@ -7,6 +7,7 @@ from typing import Any
 
 from proofbook.base import observing
 from proofbook.base.errors import InputError, nearest, unknown
+from proofbook.base.secrets import said_in, secret_values
 from proofbook.study import passes, publishing
 from proofbook.study.context import RunContext
 from proofbook.study.folder import Run, altered_outputs, load_run
@@ -14,7 +15,6 @@ from proofbook.study.inputs import STAMP
 from proofbook.study.notebook import INJECTED_HEADING, digest_of_code
 from proofbook.study.origins import Origins
 from proofbook.study.parameters import checked, declared_in, without_defaults
-from proofbook.study.secrets import said_in, secret_values
 from proofbook.study.session import Session
 from proofbook.study.usage import used_by
 
