@@ -9,6 +9,10 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def is_or_are(count: int) -> str:
+    return "is" if count == 1 else "are"
+
+
 def listed(items: Iterable[object], most: int = 5) -> str:
     """'a, b and c', or 'a, b and 7 more' past `most` items."""
     names = [str(item) for item in items]

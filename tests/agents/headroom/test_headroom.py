@@ -175,11 +175,37 @@ def test_a_bad_table_is_refused_with_its_line(rows, cause):
         ({"loader": "codx"}, "did you mean 'codex'"),
         ({"expect": "down"}, "unknown direction"),
         ({"window_tokens": 0}, "at least 1"),
+        ({"window_tokens": 1_000_000}, "window_tokens would have no effect"),
+        ({"bytes_per_token": 4}, "bytes_per_token would have no effect"),
+        ({"loader": "codex"}, "loader would have no effect without"),
+        ({"repo": ".", "files": "*.md", "loader": "codex"}, "since files takes its place"),
+        ({"repo": ".", "tokenizer": "a.json", "bytes_per_token": 4}, "the ratio would be ignored"),
+        ({"repo": ".", "files": ["*.md", "!a.md"]}, "cannot leave files out"),
+        ({"claimed": pd.DataFrame({"name": ["S1"]})}, "needs a column `label`"),
     ],
 )
 def test_parameters_that_cannot_be_meant_are_refused(parameters, cause):
     with pytest.raises(InputError, match=cause):
         pb.headroom(**parameters)
+
+
+def test_the_usual_agent_and_window_may_be_named_beside_any_source():
+    assert pb.headroom(loader="claude-code", window_tokens=200_000).finding == pb.headroom().finding
+
+
+def test_a_claim_may_be_cut_from_a_frame():
+    points = pd.DataFrame({"label": ["S1", "S2", "S3"], "headroom": [9, 8, 7]})
+    ends = points.iloc[[0, 2]]
+    partly_quoted = ends.assign(headroom=[9, None])
+    for claimed in (
+        ends,
+        partly_quoted,
+        ends["label"],
+        ends["headroom"],
+        ends.set_index("label")["headroom"],
+    ):
+        statuses = pb.headroom(series=points, claimed=claimed).claim["status"]
+        assert statuses.tolist() == ["cited", "omitted", "cited"]
 
 
 def test_logs_are_ordered_by_number_and_quotations_are_set_aside(analyse):

@@ -167,7 +167,31 @@ def test_each_agent_in_use_has_a_line_and_the_headline_leads_with_cost_and_loss(
         "Codex starts with about 10,923 tokens, the most of 2 agents. Codex drops 17,232"
     )
     assert "flat since 2026-02-01 because new text is being cut" in done.headline
-    assert done.headline.endswith("Claude Code's headroom was expected to keep falling.")
+    assert done.headline.endswith(
+        "Claude Code's headroom was expected to keep falling and text is cut for Codex."
+    )
+
+
+def test_a_cut_fails_for_as_long_as_it_lasts(analyse):
+    commit(REPO, {"AGENTS.md": "x" * 32_769})
+    done = analyse("headroom", repo="repo")
+    assert done.verdict == "fail" and "Codex drops 1 byte." in done.checks["within_cap"].detail
+    commit(REPO, {"AGENTS.md": "x" * 32_768})
+    assert analyse("headroom", repo="repo").statuses["within_cap"] == "pass"
+
+
+def test_the_folder_must_be_one_of_the_project_however_it_is_spelt():
+    commit(REPO, {"AGENTS.md": "x", "web/AGENTS.md": "xx"})
+    for folder in ("web/", ".\\web", Path("web")):
+        assert sizes(loader="codex", folder=folder) == [3]
+    with pytest.raises(InputError, match="wbe is no folder of the project"):
+        read(loader="codex", folder="wbe")
+
+
+def test_the_finding_names_only_agents_that_start_with_something():
+    commit(REPO, {"CLAUDE.md": "x" * 30, "web/GEMINI.md": "x"})
+    for loader in ("auto", "bytes"):
+        assert read(loader=loader).finding.startswith("Claude Code starts with about 10 tokens. ")
 
 
 def test_an_old_overflow_that_stopped_growing_is_not_what_keeps_a_curve_flat():

@@ -68,7 +68,7 @@ def test_updates_agree_with_a_fresh_scan(loader):
             followed.update([path])
         fresh = Startup(tree, loader)
         assert (followed.shared, followed.memories) == (fresh.shared, fresh.memories)
-        sizes.add(followed.shared_bytes)
+        sizes.add(sum(len(each.text) for each in followed.shared.values()))
     assert len(sizes) > 5
 
 
@@ -77,6 +77,7 @@ def test_startup_is_what_the_audit_reports_for_every_agent():
         "repo", {path: versions[-1] for path, versions in VERSIONS.items()} | {"AGENTS.md": _TEXTS[2]}
     )
     for name, loader in loaders.LOADERS.items():
-        found = Startup(trees.DiskTree(root), loader)
+        found = Startup(trees.DiskTree(root), loader).shared.values()
         [row] = pb.memory_audit(root, loader=name).agents.itertuples()
-        assert (row.startup_bytes, row.startup_lost_bytes) == (found.shared_bytes, found.shared_lost_bytes)
+        assert row.startup_bytes == sum(len(each.text) for each in found)
+        assert row.startup_lost_bytes == sum(each.lost_bytes for each in found)

@@ -1,6 +1,7 @@
 """The study as a whole: its example, its inputs, a team's own rules, and a pull request's budget."""
 
 import re
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -184,3 +185,19 @@ def test_text_stays_text_and_the_repository_is_untouched(run, tmp_path):
     assert not [name for name, text in saved.items() if str(tmp_path) in text]
     [axes] = figures.against_cap(done.table("files")).axes
     assert axes.get_yticklabels()[0].get_text() == r"\$x\$/MEMORY.md"
+
+
+@pytest.mark.parametrize("given", [{"required": ["a"]}, {"cadence": {"a": "30 days"}}, {"protect": [1]}])
+def test_a_rule_of_the_wrong_shape_is_refused_by_name(given):
+    with pytest.raises(pb.InputError, match=f"^{next(iter(given))}: "):
+        pb.memory_audit(write_files("repo", {"CLAUDE.md": "x"}), **given)
+
+
+def test_dates_and_paths_may_be_objects():
+    audit = pb.memory_audit(
+        write_files("repo", {"web/CLAUDE.md": "x"}),
+        folder=Path("web"),
+        cadence=[{"duty": "prune", "period": "30 days", "last": date(2026, 1, 1)}],
+        as_of=date(2026, 2, 1),
+    )
+    assert (audit.agents["startup_bytes"].tolist(), audit.cadence["elapsed"].tolist()) == ([1], [31])

@@ -11,6 +11,7 @@ import pytest
 
 from proofbook import InputError, wave_audit
 from proofbook.agents.wave_audit import COUNTS_AS
+from proofbook.runs.verify import verify_run
 from support import commit, git, saved_text, snapshot, write_files
 
 REPO = Path("repo")
@@ -269,3 +270,33 @@ def test_they_are_also_when_the_audit_is_stopped_inside_git_status(tmp_path):
             assert snapshot(REPO) == before
         finally:
             release.touch()
+
+
+def test_braces_in_a_glob_stand_for_one_pattern_each():
+    run_wave()
+    audit = wave_audit(REPO, **PARAMETERS | {"allowed": "src/*.{md,py}", "workflow": ".claude/{agents,x}/*"})
+    assert (audit.level, audit.workflow_files) == ("verified", [".claude/agents/tester.md"])
+
+
+@pytest.mark.parametrize("glob", ["", "!src/a.py", "/src/**"])
+def test_a_glob_that_git_would_misread_is_refused(glob):
+    run_wave()
+    with pytest.raises(InputError, match=r"^allowed: "):
+        checks(allowed=["src/**", glob])
+
+
+def test_a_mistyped_rule_is_refused():
+    run_wave()
+    audit = wave_audit(REPO, **PARAMETERS)
+    with pytest.raises(InputError, match="did you mean 'not allowed'"):
+        audit.with_rule({"not alowed": "pass"})
+    with pytest.raises(InputError, match="not allowed: should be 'pass'"):
+        audit.with_rule({"not allowed": "ok"})
+
+
+def test_a_late_sub_file_makes_a_run_stale(run):
+    run_wave()
+    folder = run("wave-audit", repo="repo", **PARAMETERS).folder
+    assert verify_run(folder)[0] == 0
+    write_files(REPO, {f"{WAVE}/sub-tester-2.md": "late"})
+    assert verify_run(folder)[0] != 0

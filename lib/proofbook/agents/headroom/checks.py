@@ -58,6 +58,25 @@ def target(result: Headroom, short: pd.DataFrame) -> Check:
     return Check("fail", detail, f"headroom is {counted(gap, 'token')} short of the target")
 
 
+def within_cap(result: Headroom, cut: pd.DataFrame) -> Check:
+    """`cut` holds the rows of `agents` that lose text."""
+    if cut.empty:
+        return Check("pass", "At the last commit, no agent cuts what it starts with.")
+    names = cut["loader"].map(result.names)
+    each = listed(
+        (
+            f"{name} drops {counted(lost, 'byte')}"
+            for name, lost in zip(names, cut["lost_bytes"], strict=True)
+        ),
+        7,
+    )
+    return Check(
+        "fail",
+        f"At the last commit, {each}. That text takes no room, and is never read; memory-audit says which it is.",
+        f"text is cut for {listed(names, 3)}",
+    )
+
+
 def history(result: Headroom, is_cut: bool) -> Check:
     commits = counted(result.commits, "commit")
     if not is_cut:

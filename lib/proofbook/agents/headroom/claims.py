@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from proofbook.agents.headroom.series import token_count
 from proofbook.base.errors import InputError
 
-Claimed = Mapping[str, Any] | Sequence[Any]
+Claimed: TypeAlias = Mapping[str, Any] | Sequence[Any] | pd.DataFrame | pd.Series | int
 
 _ID = re.compile(r"[0-9a-f][0-9a-f-]{6,63}")
 
@@ -20,14 +20,14 @@ def compare(series: pd.DataFrame, claimed: Claimed | None) -> pd.DataFrame:
     `claimed` maps labels to the values quoted, or lists labels, values or `label: value` pairs.
     """
     columns = ["label", "headroom", "claimed", "status"]
-    if not claimed:
+    if not (entries := _entries(claimed)):
         return pd.DataFrame(columns=columns)
     labels, values = series["label"].tolist(), series["headroom"].tolist()
     by_label = {label.casefold(): row for row, label in enumerate(labels)}
     by_value = {value: row for row, value in reversed(list(enumerate(values)))}
     cited: dict[int, int] = {}
     unknown = []
-    for label, quoted in _pairs(claimed, by_label):
+    for label, quoted in _pairs(entries, by_label):
         row = _row_of(label, by_label)
         if row is None and quoted is None and re.fullmatch(r"[-\d.,_ ]+", label):
             row = by_value.get(_count(label, label))
@@ -47,8 +47,21 @@ def _status(quoted: int | None, value: int) -> str:
     return "omitted" if quoted is None else "cited" if quoted == value else "misquoted"
 
 
-def _pairs(claimed: Claimed, labels: Container[str]) -> Iterator[tuple[str, int | None]]:
-    for entry in [claimed] if isinstance(claimed, Mapping) else claimed:
+def _entries(claimed: Claimed | None) -> list[Any]:
+    if isinstance(claimed, pd.DataFrame):
+        if "label" not in claimed:
+            raise InputError("claimed: the DataFrame needs a column `label`, and may have `headroom`")
+        return list(claimed.astype(object).where(claimed.notna(), None).to_dict("records"))
+    if isinstance(claimed, pd.Series):
+        # Values by label, or else a column of labels or of values.
+        return [claimed.to_dict()] if pd.api.types.is_string_dtype(claimed.index) else claimed.tolist()
+    if not claimed:
+        return []
+    return [claimed] if isinstance(claimed, Mapping | str | int) else list(claimed)
+
+
+def _pairs(entries: list[Any], labels: Container[str]) -> Iterator[tuple[str, int | None]]:
+    for entry in entries:
         if isinstance(entry, str) and entry.casefold() in labels:  # It may hold a colon of its own.
             entry = {entry: None}
         elif not isinstance(entry, Mapping):

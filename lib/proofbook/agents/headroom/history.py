@@ -105,7 +105,8 @@ def read_history(
             )
         names = listed(each.name for each in loaders)
         wanted = f"matches {listed(files)}" if files else f"is read by {names} at start-up"
-        raise InputError(f"{repo}: no committed file {wanted}; check `loader`, or name the files in `files`")
+        remedy = "check the globs" if files else "check `loader` and `folder`, or name the files in `files`"
+        raise InputError(f"{repo}: no committed file {wanted}; {remedy}")
     return _tables(lines, bytes_per_token, git.is_shallow(repo))
 
 

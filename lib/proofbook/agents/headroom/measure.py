@@ -11,14 +11,14 @@ from proofbook.agents.headroom import logs as run_logs
 from proofbook.agents.headroom import transcripts as agent_logs
 from proofbook.agents.headroom.result import Headroom
 from proofbook.agents.headroom.series import Direction, read_points, tightest, with_steps
-from proofbook.agents.loading import loaders, tokens, trees
+from proofbook.agents.loading import loaders, projects, tokens, trees
 from proofbook.base import uses
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.files import read_yaml
 from proofbook.base.phrases import listed
 from proofbook.base.tables import TableLike
 
-_LOGGING_AGENTS = {"claude-code": "Claude Code", "codex": "Codex"}
+_LOGGING_AGENTS = {name: loaders.TITLES[name] for name in ("claude-code", "codex")}
 
 
 def headroom(
@@ -31,11 +31,11 @@ def headroom(
     loader: loaders.Name = "auto",
     files: str | Sequence[str] | None = None,
     agent: str | None = None,
-    folder: str = "",
+    folder: str | Path = "",
     project: str | None = None,
     log_files: str | Sequence[str] | None = None,
     window_tokens: int | None = None,
-    bytes_per_token: float = 3.0,
+    bytes_per_token: float = tokens.BYTES_PER_TOKEN,
     tokenizer: str | Path | None = None,
     target_tokens: int | None = None,
     expect: Direction | None = None,
@@ -78,7 +78,8 @@ def headroom(
     expect
         "falling" or "rising": the direction that no step should go against.
     claimed
-        The points that someone cited: labels, or a mapping of each to the value that they quoted.
+        The points that someone cited: labels, a mapping of each to the value that they quoted, or a DataFrame
+        of `label` and `headroom`.
 
     Examples
     --------
@@ -88,27 +89,38 @@ def headroom(
     """
     sources = {"repo": repo, "transcripts": transcripts, "logs": logs, "series": series}
     given = [name for name, value in sources.items() if value is not None]
+    _check_settings(loader, expect, window_tokens, bytes_per_token, tokenizer)
     _check_sources(
         given,
-        repo={"revision": revision, "files": files, "agent": agent, "folder": folder, "tokenizer": tokenizer},
+        repo={
+            "revision": revision,
+            "files": files,
+            "agent": agent,
+            "folder": folder,
+            "tokenizer": tokenizer,
+            "bytes_per_token": bytes_per_token != tokens.BYTES_PER_TOKEN,
+        },
         transcripts={"project": project},
         logs={"log_files": log_files},
     )
-    _check_settings(loader, expect, window_tokens, bytes_per_token)
+    if transcripts is None:
+        _check_loader_and_window(loader, window_tokens, has_repo=repo is not None, has_files=bool(files))
     found: dict[str, Any] = {}
     if repo is not None:
-        window = window_tokens or agent_logs.USUAL_WINDOW
+        window = window_tokens or tokens.WINDOW_TOKENS
         options = {
             "agent": agent,
             "folder": folder,
             "window_tokens": window,
             "bytes_per_token": bytes_per_token,
         }
-        found = _from_repo(trees.folder(repo), revision, loader, _as_list(files), tokenizer, options)
+        found = _from_repo(
+            trees.folder(repo), revision, loader, projects.checked_globs("files", files), tokenizer, options
+        )
     if transcripts is not None:
         found |= _from_transcripts(transcripts, loader, project, window_tokens, found)
     elif logs is not None:
-        wanted = _as_list(log_files)
+        wanted = projects.checked_globs("log_files", log_files)
         readings = run_logs.read_logs(uses.path("logs", logs, patterns=run_logs.patterns(wanted)), wanted)
         found = {"points": run_logs.points(readings).assign(loader="logs"), "readings": readings}
     elif repo is None:
@@ -128,14 +140,10 @@ def headroom(
         scope | {"source": listed(given) or "series"},
         expect,
         target_tokens,
-        claim=claims.compare(line, [claimed] if isinstance(claimed, str | int) else claimed),
+        claim=claims.compare(line, claimed),
         largest_steps=_largest_steps(line, points),
         **found,
     )
-
-
-def _as_list(patterns: str | Sequence[str] | None) -> list[str]:
-    return [patterns] if isinstance(patterns, str) else list(patterns or [])
 
 
 def _check_sources(given: list[str], **parameters_of: dict[str, object]) -> None:
@@ -150,15 +158,28 @@ def _check_sources(given: list[str], **parameters_of: dict[str, object]) -> None
             )
 
 
+def _check_loader_and_window(loader: str, window_tokens: int | None, has_repo: bool, has_files: bool) -> None:
+    """A file of parameters may name the usual agent and window beside any source."""
+    if loader not in ("auto", "claude-code") and (has_files or not has_repo):
+        cause = "since files takes its place" if has_files else "without repo or transcripts"
+        raise InputError(f"loader would have no effect {cause}; leave it out")
+    if window_tokens not in (None, tokens.WINDOW_TOKENS) and not has_repo:
+        raise InputError("window_tokens would have no effect without repo or transcripts; leave it out")
+
+
 def _check_settings(
-    loader: str, expect: str | None, window_tokens: int | None, bytes_per_token: float
+    loader: str,
+    expect: str | None,
+    window_tokens: int | None,
+    bytes_per_token: float,
+    tokenizer: str | Path | None,
 ) -> None:
     if loader not in get_args(loaders.Name):
         raise InputError(unknown("loader", loader, get_args(loaders.Name)))
     if expect is not None and expect not in get_args(Direction):
         raise InputError(f"expect: {unknown('direction', expect, get_args(Direction))}")
     tokens.check_estimate(
-        agent_logs.USUAL_WINDOW if window_tokens is None else window_tokens, bytes_per_token
+        tokens.WINDOW_TOKENS if window_tokens is None else window_tokens, bytes_per_token, tokenizer
     )
 
 
@@ -175,7 +196,11 @@ def _from_repo(
         raise InputError(
             f"{listed(idle)} would have no effect, since files takes the loader's place; leave one out"
         )
-    chosen = [] if files else loaders.chosen(loader, trees.at_commit(repo, commit))
+    chosen = []
+    if not files:
+        tree = trees.at_commit(repo, commit)
+        chosen = loaders.chosen(loader, tree)
+        options = options | {"folder": projects.start_folder(tree, options["folder"])}
     if chosen:
         loaders.refuse_ignored(loader, chosen, agent=options["agent"], folder=options["folder"])
     counter = tokens.token_counter(uses.path("tokenizer", tokenizer)) if tokenizer else None
@@ -185,7 +210,7 @@ def _from_repo(
         "agents": past.agents,
         "subagents": past.subagents,
         "files": past.files,
-        "names": {each.name: each.title for each in chosen},
+        "names": {each.name: loaders.TITLES[each.name] for each in chosen},
         "is_estimate": counter is None,
         "is_shallow": past.is_shallow,
         "commits": past.points["label"].nunique(),
@@ -232,6 +257,8 @@ def _from_transcripts(
         found["scope"]["estimate"] = estimated["scope"]["tokens"]
         by_loader = bool(estimated["names"])
         return found | {"estimates": agent_logs.beside_estimates(points, estimated["points"], by_loader)}
+    if last.empty:
+        return found
     return found | {
         "agents": last[is_main].drop(columns="agent").reset_index(drop=True),
         "subagents": last[~is_main].reset_index(drop=True),

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 import pandas as pd
 from matplotlib.figure import Figure
 
-from proofbook.agents.headroom import budget, figures, wording
+from proofbook.agents.headroom import figures, wording
 from proofbook.agents.headroom import transcripts as agent_logs
 from proofbook.agents.headroom.series import Direction, Outlook, outlook, tightest
-from proofbook.agents.loading import tokens
+from proofbook.agents.loading import budget, tokens
 from proofbook.base.findings import Check
 from proofbook.base.results import Result
 
@@ -147,7 +147,7 @@ class Headroom(Result):
 
     def costs(self) -> pd.DataFrame:
         """`startup_tokens` and `lost_bytes` over all agents, then of each agent and sub-agent, a row each."""
-        return budget.costs(self.agents, self.subagents, self.names)
+        return budget.costs(self.agents, self.subagents)
 
     def plot(self, checks: Iterable[Check] = ()) -> Figure:
         """Headroom at start-up above its steps, or through the conversation if there was only one.

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from proofbook.agents.headroom.series import dated
+from proofbook.agents.loading.tokens import WINDOW_TOKENS
 from proofbook.agents.traces import Session, read_session
 from proofbook.base import globs
 from proofbook.base.errors import InputError
@@ -15,7 +16,6 @@ from proofbook.base.phrases import counted, listed, shortened
 PATTERNS = ["**/*.jsonl"]
 MAIN = "main"
 MAX_TURNS = 1_000_000
-USUAL_WINDOW = 200_000
 # Claude Code does not log its window. A conversation that outgrew the usual one had this.
 LONG_WINDOW = 1_000_000
 
@@ -109,7 +109,7 @@ def _numbered(turns: pd.DataFrame, window_tokens: int | None) -> pd.DataFrame:
     turns["time"] = pd.to_datetime(turns["time"], format="ISO8601", utc=True, errors="coerce").dt.floor("s")
     by_conversation = turns.groupby(["loader", "conversation"], sort=False)
     peak = by_conversation["context_tokens"].transform("max")
-    implied = pd.Series(np.where(peak > USUAL_WINDOW, LONG_WINDOW, USUAL_WINDOW), turns.index)
+    implied = pd.Series(np.where(peak > WINDOW_TOKENS, LONG_WINDOW, WINDOW_TOKENS), turns.index)
     turns["window_tokens"] = window_tokens or turns["window_tokens"].astype(float).fillna(implied).astype(int)
     turns["began"], turns["order"] = by_conversation["time"].transform("min"), by_conversation.ngroup()
     turns = turns.sort_values(["began", "order"], kind="stable", ignore_index=True)

@@ -40,13 +40,13 @@ def cost(agents: pd.DataFrame, subagents: pd.DataFrame, names: dict[str, str], h
     top = agents.loc[agents["startup_tokens"].idxmax()]
     opening = f"{names[top['loader']]} starts with" if top["loader"] in names else "These files take"
     text = f"{opening} {how}{counted(top['startup_tokens'], 'token')}"
-    if len(agents) > 1:
-        others = agents[agents["loader"] != top["loader"]]
+    others = agents[(agents["loader"] != top["loader"]) & (agents["startup_tokens"] > 0)]
+    if len(others):
         is_tie = (others["startup_tokens"] == top["startup_tokens"]).all()
         text += (
             f", like {listed(others['loader'].map(names))}"
             if is_tie
-            else f", the most of {len(agents)} agents"
+            else f", the most of {len(others) + 1} agents"
         )
     if len(subagents):
         fullest = subagents.loc[subagents["startup_tokens"].idxmax()]

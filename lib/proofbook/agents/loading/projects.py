@@ -1,5 +1,6 @@
-"""Which state of a project is audited, and which state came before it."""
+"""Which state and which part of a project are audited, and which state came before."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -71,3 +72,24 @@ def open_project(repo: str | Path, revision: str | None = None) -> Project:
         commit = git.resolve_commit(root, revision)
         return Project(root, trees.at_commit(root, commit), commit)
     return Project(root, DiskTree(root), head)
+
+
+def start_folder(tree: Tree, folder: str | Path) -> str:
+    """The real path of the folder in which the agents start."""
+    real = tree.resolve(str(folder).replace("\\", "/"))
+    if real is None or (real and not tree.is_folder(real)):
+        raise InputError(f"folder: {folder} is no folder of the project; give its path from the top")
+    return real
+
+
+def checked_globs(parameter: str, given: str | Iterable[str] | None) -> list[str]:
+    """One glob or several. Git would take an empty one for everything, and a `!` for part of a name."""
+    patterns = [given] if isinstance(given, str) else list(given or ())
+    for each in patterns:
+        if each.startswith("!"):
+            raise InputError(f"{parameter}: {each!r} cannot leave files out; name only those that belong")
+        if not each or each.startswith(("/", "../")):
+            raise InputError(
+                f"{parameter}: {each!r} names nothing in the folder; write a glob such as src/**"
+            )
+    return patterns

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from proofbook.agents.loading.parts import Loader, Source
-from proofbook.agents.loading.survey import WINDOW_TOKENS, Survey
+from proofbook.agents.loading.survey import Survey
+from proofbook.agents.loading.tokens import WINDOW_TOKENS
 from proofbook.agents.loading.trees import Tree
 
 _T = TypeVar("_T")
@@ -74,14 +75,6 @@ class Startup:
                 self.memories[source.agent] = loaded
             else:
                 self.shared[source.path] = loaded
-
-    @property
-    def shared_bytes(self) -> int:
-        return sum([len(each.text) for each in self.shared.values()])
-
-    @property
-    def shared_lost_bytes(self) -> int:
-        return sum([each.lost_bytes for each in self.shared.values()])
 
 
 class _NotedTree(Tree):

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from proofbook.agents.loading import cuts, headers, listings
 from proofbook.agents.loading.cuts import Load
 from proofbook.agents.loading.parts import Entry, Loader, Never, Place, Source, When, is_readme
+from proofbook.agents.loading.tokens import WINDOW_TOKENS
 from proofbook.agents.loading.trees import Tree
 from proofbook.base import globs
 from proofbook.base.errors import InputError
 
-WINDOW_TOKENS = 200_000
 MAX_SOURCES = 50_000
 MAX_REPEATED_BYTES = 100_000_000
 

@@ -9,13 +9,19 @@ from pathlib import Path
 from proofbook.base.errors import InputError
 from proofbook.base.files import read_text
 
+WINDOW_TOKENS = 200_000
+BYTES_PER_TOKEN = 3.0
 # Real tokenizers miss the ratio by this much, and by more on Vietnamese and Chinese.
 RATIO_ERROR = Fraction(3, 10)
 
 
-def check_estimate(window_tokens: int, bytes_per_token: float) -> None:
+def check_estimate(window_tokens: int, bytes_per_token: float, tokenizer: str | Path | None) -> None:
     if window_tokens < 1 or not 0.01 <= bytes_per_token < math.inf:
         raise InputError("window_tokens must be at least 1, and bytes_per_token at least 0.01")
+    if tokenizer and bytes_per_token != BYTES_PER_TOKEN:
+        raise InputError(
+            "bytes_per_token: the tokenizer counts, so the ratio would be ignored; give one of them"
+        )
 
 
 def estimated(size_bytes: int, bytes_per_token: float) -> int:

@@ -3,6 +3,6 @@
 from proofbook.agents.memory_audit import checks, figures
 from proofbook.agents.memory_audit.measure import MemoryAudit, memory_audit
 from proofbook.agents.memory_audit.upkeep import drift_sentence
-from proofbook.agents.memory_audit.wording import TERMS, TITLES
+from proofbook.agents.memory_audit.wording import TERMS
 
-__all__ = ["TERMS", "TITLES", "MemoryAudit", "checks", "drift_sentence", "figures", "memory_audit"]
+__all__ = ["TERMS", "MemoryAudit", "checks", "drift_sentence", "figures", "memory_audit"]

@@ -1,14 +1,13 @@
 """The evidence behind each verdict, in words. The notebook picks the rows that are at fault."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
 
-from proofbook.agents.loading.loaders import LOADERS, STORE
+from proofbook.agents.loading.loaders import LOADERS, STORE, TITLES
 from proofbook.agents.memory_audit.pointers import DOUBTFUL, RESOLVED
-from proofbook.agents.memory_audit.wording import TITLES
 from proofbook.base.findings import Check
-from proofbook.base.phrases import counted, listed, shortened
+from proofbook.base.phrases import counted, is_or_are, listed, shortened
 
 _LIMITS = {
     "size": "size limit",
@@ -111,7 +110,7 @@ def all_resolve(pointers: pd.DataFrame, broken: pd.DataFrame, unread: pd.DataFra
         sentences.append("An import starts from the folder of its own file, and runs to the next space.")
     detail = " ".join(sentences)
     if len(broken):
-        return Check("fail", detail, f"{len(broken):,} of {total} {_is(len(broken))} broken")
+        return Check("fail", detail, f"{len(broken):,} of {total} {is_or_are(len(broken))} broken")
     if len(unread):
         return Check("open", detail, "a symbolic link leads out of the project")
     return Check("pass" if is_judged else "n/a", detail)
@@ -152,15 +151,13 @@ def all_covered(required: pd.DataFrame, unloaded: pd.DataFrame) -> Check:
     if required.empty:
         return Check("n/a", "No phrase is required.")
     misses = listed(f"{row.phrase!r} ({row.agent}: {row.status})" for row in unloaded.itertuples())
-    detail = _joined(
-        [
-            f"Of {counted(len(required), 'required phrase')}, {required['in_file'].sum():,} in the file and "
-            f"{required['loads'].sum():,} in the part that loads.",
-            f"Not loaded: {misses}." if misses else "",
-            "Padding a file with the phrases raises this share without teaching the agent anything.",
-        ]
+    detail = (
+        f"Of {counted(len(required), 'required phrase')}, {required['in_file'].sum():,} in the file and "
+        f"{required['loads'].sum():,} in the part that loads. "
+        + (f"Not loaded: {misses}. " if misses else "")
+        + "Padding a file with the phrases raises this share without teaching the agent anything."
     )
-    cause = f"{counted(len(unloaded), 'required phrase')} {_is(len(unloaded))} not loaded"
+    cause = f"{counted(len(unloaded), 'required phrase')} {is_or_are(len(unloaded))} not loaded"
     return Check("fail", detail, cause) if misses else Check("pass", detail)
 
 
@@ -174,7 +171,7 @@ def none_overdue(cadence: pd.DataFrame, overdue: pd.DataFrame) -> Check:
     late = listed(
         f"{row.duty} ({row.elapsed:,} {row.unit} against {row.period:,})" for row in overdue.itertuples()
     )
-    cause = f"{counted(len(overdue), 'duty', 'duties')} {_is(len(overdue))} overdue"
+    cause = f"{counted(len(overdue), 'duty', 'duties')} {is_or_are(len(overdue))} overdue"
     return Check("fail", f"Overdue, {len(overdue):,} of {duties}: {late}.", cause)
 
 
@@ -184,11 +181,3 @@ def _named(path: str) -> str:
 
 def _title(loader: str) -> str:
     return LOADERS[loader].title
-
-
-def _is(count: int) -> str:
-    return "is" if count == 1 else "are"
-
-
-def _joined(sentences: Iterable[str]) -> str:
-    return " ".join(filter(None, sentences))

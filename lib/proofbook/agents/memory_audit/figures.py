@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from proofbook.agents.loading.figures import MOST_ROWS, file_rows, room_taken, short_path
-from proofbook.agents.memory_audit.wording import TITLES
+from proofbook.agents.loading.loaders import TITLES
 from proofbook.base import theme
-from proofbook.base.phrases import counted
+from proofbook.base.phrases import counted, is_or_are
 from proofbook.base.rows import ends, remarks, row_canvas
 from proofbook.base.theme import BLUE, INK, ORANGE, PALE, PURPLE, RED, SKY
 
@@ -83,7 +83,7 @@ def against_cap(files: pd.DataFrame) -> Figure:
     """Each capped file's share of its tightest limit, fullest first. A label says which limit that is."""
     capped = files.dropna(subset="share_of_cap").sort_values("share_of_cap", ascending=False, kind="stable")
     top, over = capped.head(MOST_ROWS), int((capped["lost_bytes"] > 0).sum())
-    title = f"{over:,} of {counted(len(capped), 'capped file')} {'is' if over == 1 else 'are'} over the cap"
+    title = f"{over:,} of {counted(len(capped), 'capped file')} {is_or_are(over)} over the cap"
     if not over:
         title = f"No file is over its cap, and the fullest is at {top['share_of_cap'].iloc[0]:.0%}"
     figure, axes = file_rows(title, _names(top, 34), len(capped), extra=0.4)

@@ -10,19 +10,19 @@ from typing import Any, ClassVar, Literal
 import pandas as pd
 from matplotlib.figure import Figure
 
-from proofbook.agents.loading import examples, loaders, projects, tokens
+from proofbook.agents.loading import budget, examples, loaders, projects, tokens
 from proofbook.agents.loading.loaders import claude_code, house_rule
 from proofbook.agents.loading.parts import Loader
 from proofbook.agents.loading.projects import Project
-from proofbook.agents.loading.survey import WINDOW_TOKENS, Survey
+from proofbook.agents.loading.survey import Survey
 from proofbook.agents.memory_audit import archive, figures, loaded, pointers, spans, upkeep, wording
 from proofbook.agents.memory_audit.inputs import declare
 from proofbook.agents.memory_audit.previous import over_before
 from proofbook.base import uses
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.results import Result
+from proofbook.base.schemas import validated
 
-BYTES_PER_TOKEN = 3.0
 _LONGEST_TITLE = 195
 
 
@@ -88,6 +88,10 @@ class MemoryAudit(Result):
             f"{self._cost(self.agents)}. {wording.subagent_cost(self.subagents)}{wording.loss(self.files)}."
         )
 
+    def costs(self) -> pd.DataFrame:
+        """`startup_tokens` and `lost_bytes` over all agents, then of each agent and sub-agent, a row each."""
+        return budget.costs(self.agents, self.subagents)
+
     def plot(self) -> Figure:
         title = self.finding
         if len(title) > _LONGEST_TITLE:
@@ -104,9 +108,9 @@ def memory_audit(
     *,
     revision: str | None = None,
     loader: loaders.Name = "auto",
-    folder: str = "",
-    window_tokens: int = WINDOW_TOKENS,
-    bytes_per_token: float = BYTES_PER_TOKEN,
+    folder: str | Path = "",
+    window_tokens: int = tokens.WINDOW_TOKENS,
+    bytes_per_token: float = tokens.BYTES_PER_TOKEN,
     tokenizer: str | Path | None = None,
     cap_bytes: int = house_rule.CAP_BYTES,
     soft_cap_bytes: int = house_rule.SOFT_CAP_BYTES,
@@ -161,14 +165,15 @@ def memory_audit(
         raise InputError("keep_newest cannot be negative")
     if newest not in ("auto", "bottom", "top"):
         raise InputError(unknown("newest", newest, ["auto", "bottom", "top"]))
-    tokens.check_estimate(window_tokens, bytes_per_token)
+    phrases = validated(list[str], upkeep.as_list(protect), "protect")
+    tokens.check_estimate(window_tokens, bytes_per_token, tokenizer)
     count = _token_count(tokenizer, bytes_per_token)
     root = repo
     example: dict[str, Any] = {}
     if root is None:
         root, example = examples.built(uses.path("example", None, or_example="memory_audit/repository.yaml"))
     project = projects.open_project(root, revision)
-    tree, folder = project.tree, _start_folder(project, folder)
+    tree, folder = project.tree, projects.start_folder(project.tree, folder)
     caps = {"cap_bytes": cap_bytes, "soft_cap_bytes": soft_cap_bytes, "index_cap_bytes": index_cap_bytes}
     chosen = _chosen(project, loader, folder, caps)
 
@@ -177,7 +182,7 @@ def memory_audit(
     agents, subagents = loaded.costs(surveys, files, count)
     followed = pointers.follow(tree, surveys, files)
     over, earlier = over_before(previous, project, chosen, files)
-    plan, fates = archive.plan(files, over, upkeep.as_list(protect), keep_newest, newest)
+    plan, fates = archive.plan(files, over, phrases, keep_newest, newest)
     # The example's own rules are about Claude Code's sub-agents.
     example = example if any(each.has_subagents for each in chosen) else {}
     audit = MemoryAudit(
@@ -192,8 +197,10 @@ def memory_audit(
         pointers=followed,
         stores=loaded.stores(tree, surveys),
         garbled=loaded.garbled(files),
-        required=upkeep.coverage(surveys, files, required or example.get("required", {})),
-        drift=upkeep.drift(files, baseline or example.get("baseline", {})),
+        required=upkeep.coverage(
+            surveys, files, example.get("required", {}) if required is None else required
+        ),
+        drift=upkeep.drift(files, example.get("baseline", {}) if baseline is None else baseline),
         cadence=upkeep.duties(
             example.get("cadence", []) if cadence is None else cadence, as_of or example.get("as_of")
         ),
@@ -209,13 +216,6 @@ def memory_audit(
     return audit
 
 
-def _start_folder(project: Project, folder: str) -> str:
-    real = project.tree.resolve(folder.replace("\\", "/"))
-    if real is None or (real and not project.tree.is_folder(real)):
-        raise InputError(f"folder: {folder} is no folder of the project; give its path from the top")
-    return real
-
-
 def _chosen(project: Project, name: str, folder: str, caps: dict[str, int]) -> list[Loader]:
     chosen = [house_rule.loader(**caps)] if name == "bytes" else loaders.chosen(name, project.tree)
     if project.is_auto_memory and name in ("auto", "claude-code"):
@@ -229,9 +229,5 @@ def _chosen(project: Project, name: str, folder: str, caps: dict[str, int]) -> l
 def _token_count(tokenizer: str | Path | None, bytes_per_token: float) -> Callable[[list[bytes]], int]:
     if not tokenizer:
         return lambda texts: tokens.estimated(sum(map(len, texts)), bytes_per_token)
-    if bytes_per_token != BYTES_PER_TOKEN:
-        raise InputError(
-            "bytes_per_token: the tokenizer counts, so the ratio would be ignored; give one of them"
-        )
     count = cache(tokens.token_counter(uses.path("tokenizer", tokenizer)))
     return lambda texts: sum(map(count, texts))

@@ -22,7 +22,7 @@ _PERIOD = re.compile(r"([1-9]\d{0,5}) *(?:(day|checkpoint)s?)?", re.IGNORECASE)
 
 def as_list(given: object) -> list[Any]:
     """One value may stand where a list belongs."""
-    return list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
+    return list(given) if isinstance(given, list | tuple | set) else [] if given is None else [given]
 
 
 def _by_agent(files: list[MemoryFile]) -> dict[str, MemoryFile]:
@@ -36,6 +36,7 @@ def coverage(
 
     A key is a sub-agent, a path, or a loader, which stands for all that it starts with.
     """
+    required = validated(dict[str, Any], required, "required")
     owners: dict[str, dict[str, tuple[bytes, bytes]]] = defaultdict(dict)  # The file, and what loads of it.
     for survey in surveys:
         name = survey.loader.name
@@ -100,7 +101,7 @@ def drift_sentence(table: pd.DataFrame) -> str:
 class Duty(Entry):
     duty: str
     period: int | str
-    last: int | str
+    last: int | str | date
 
 
 def duties(
@@ -110,7 +111,10 @@ def duties(
     if isinstance(cadence, pd.DataFrame):
         cadence = cadence.astype(str).to_dict("records")
     elif isinstance(cadence, Mapping):
-        cadence = [{"duty": name, **rest} for name, rest in cadence.items()]
+        cadence = [
+            {"duty": name, **rest}
+            for name, rest in validated(dict[str, dict[str, Any]], cadence, "cadence").items()
+        ]
     now = dict(_moment(each, "as_of") for each in as_list(as_of))
     if len(now) < len(as_list(as_of)):
         raise InputError("as_of: give one date, one checkpoint or one of each")
@@ -136,7 +140,7 @@ def duties(
     return pd.DataFrame(rows, columns=["duty", "last", "elapsed", "period", "unit", "overdue"])
 
 
-def _moment(value: int | str, place: str) -> tuple[str, int]:
+def _moment(value: int | str | date, place: str) -> tuple[str, int]:
     if number := checkpoints.numbers([str(value)]):
         return "checkpoint", number[0]
     try:

@@ -4,13 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from proofbook.agents.loading.loaders import LOADERS
+from proofbook.agents.loading.loaders import TITLES
 from proofbook.base.phrases import counted, listed
 
 MOST_NAMED = 3
-
-# Each loader's agent, as its makers write it. The house rule reads what Claude Code does.
-TITLES = {name: each.title for name, each in LOADERS.items()} | {"bytes": "Claude Code"}
 
 TERMS = {
     "loader": "The rules by which one coding agent finds and reads a project's instruction files.",

@@ -7,7 +7,7 @@ import pandas as pd
 from proofbook.agents.wave_audit.ignores import TEAMS, Mode
 from proofbook.agents.wave_audit.waves import HARVEST, PLAN, Wave
 from proofbook.base.findings import Check, worst
-from proofbook.base.phrases import counted, listed, shortened
+from proofbook.base.phrases import counted, is_or_are, listed, shortened
 
 
 def scaffold(wave: Wave, subs: pd.DataFrame, roles: Mapping[str, str]) -> Check:
@@ -37,7 +37,7 @@ def ignored(wave: Wave, answers: pd.DataFrame, mode: Mode) -> Check:
     faults = answers.dropna(subset="fault").fillna({"rule": "no rule matches"})
     if len(faults):
         causes = [
-            f"{listed(paths['path'], 2)} {_is(len(paths))} {fault} ({rule})"
+            f"{listed(paths['path'], 2)} {is_or_are(len(paths))} {fault} ({rule})"
             for (fault, rule), paths in faults.groupby(["fault", "rule"], sort=False)
         ]
         more = f"; and {len(causes) - 4} more" if len(causes) > 4 else ""
@@ -90,7 +90,7 @@ def harvested(wave: Wave, subs: pd.DataFrame, unharvested: pd.DataFrame) -> Chec
     faults += [f"{row.file} is not cited in the memory of {row.role}" for row in subs[forgotten].itertuples()]
     if faults:
         missed = int((forgotten | ~subs["in_harvest"]).sum())
-        cause = f"{missed:,} of {counted(len(subs), 'sub file')} {_is(missed)} not harvested"
+        cause = f"{missed:,} of {counted(len(subs), 'sub file')} {is_or_are(missed)} not harvested"
         return Check("fail", f"{listed(faults)}.{also}", cause)
     return Check("pass", f"Each sub file is cited in {HARVEST} and in its role's memory.{also}")
 
@@ -103,7 +103,3 @@ def counters(counts: pd.DataFrame) -> Check:
         each = (f"{row.store} from {row.before:,} to {row.after:,}" for row in moved.itertuples())
         return Check("fail", f"Outside stores changed: {listed(each)}.", cause="an outside store changed")
     return Check("pass", f"The counts are equal before and after for {listed(counts['store'])}.")
-
-
-def _is(count: int) -> str:
-    return "is" if count == 1 else "are"

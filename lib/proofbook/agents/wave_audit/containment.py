@@ -12,7 +12,7 @@ from proofbook.agents.loading.projects import with_lf
 from proofbook.agents.loading.trees import ABSENT, SUBMODULE, Blobs
 from proofbook.agents.wave_audit import waves
 from proofbook.agents.wave_audit.waves import HARVEST, PLAN, Wave
-from proofbook.base import git
+from proofbook.base import git, globs
 from proofbook.base.findings import Status
 from proofbook.base.phrases import listed
 
@@ -38,7 +38,7 @@ def changes(wave: Wave, allowed: Sequence[str]) -> pd.DataFrame:
     if wave.base:
         seen, versions = _seen(wave, [])
         # Git matches the globs itself, by being asked again about only those paths.
-        permitted = _seen(wave, [f":(glob){glob}" for glob in allowed])[0] if allowed else {}
+        permitted = _seen(wave, globs.pathspecs(allowed))[0] if allowed else {}
         memory = [path for path in seen if _is_memory(path) and seen[path][0] not in _UNSEEN]
         statuses = _memory_statuses(wave, memory, versions) | dict.fromkeys(
             _in_reports(seen), "a report by proofbook"

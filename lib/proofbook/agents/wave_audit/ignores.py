@@ -10,18 +10,20 @@ import pandas as pd
 
 from proofbook.agents.loading import loaders
 from proofbook.agents.wave_audit.waves import PLAN, Wave
-from proofbook.base import git
+from proofbook.base import git, globs
 
 TEAMS = ".claude/agent-teams"
 
 Mode = Literal["ignored", "tracked"]
 
 
-def workflow_files(wave: Wave, globs: Sequence[str]) -> list[str]:
-    """The files that match `globs`, ignored or not, outside every wave."""
-    pathspecs = [f":(glob){glob}" for glob in globs]
+def workflow_files(wave: Wave, patterns: Sequence[str]) -> list[str]:
+    """The files that match these git globs, ignored or not, outside every wave."""
+    pathspecs = globs.pathspecs(patterns)
     found = (
-        git.git_paths(wave.root, "ls-files", "-z", "--cached", "--others", "--", *pathspecs) if globs else []
+        git.git_paths(wave.root, "ls-files", "-z", "--cached", "--others", "--", *pathspecs)
+        if pathspecs
+        else []
     )
     return sorted(
         {path for path in found if posixpath.dirname(path) not in wave.waves and wave.tree.is_file(path)}

@@ -9,11 +9,12 @@ from typing import Any, ClassVar, Literal
 import pandas as pd
 from matplotlib.figure import Figure
 
-from proofbook.agents.loading import examples
+from proofbook.agents.loading import examples, loaders
+from proofbook.agents.loading.projects import checked_globs
 from proofbook.agents.wave_audit import adoption, checks, containment, figures, harvests, ignores, waves
 from proofbook.agents.wave_audit.counters import counter_table
 from proofbook.agents.wave_audit.ignores import Mode
-from proofbook.base import uses
+from proofbook.base import globs, uses
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.findings import Check, Status, headline
 from proofbook.base.results import Result
@@ -57,7 +58,11 @@ class WaveAudit(Result):
 
     def with_rule(self, counts_as: Mapping[str, Status]) -> "WaveAudit":
         """The same audit, with each kind of change judged by this mapping in place of `COUNTS_AS`."""
-        judged = self.changes["status"].map(containment.COUNTS_AS | dict(counts_as))
+        rule = validated(dict[str, Status], counts_as, "with_rule")
+        for kind in rule:
+            if kind not in containment.COUNTS_AS:
+                raise InputError(unknown("kind of change", kind, containment.COUNTS_AS))
+        judged = self.changes["status"].map(containment.COUNTS_AS | rule)
         return replace(self, changes=self.changes.assign(counts_as=judged))
 
     @cached_property
@@ -147,9 +152,12 @@ def wave_audit(
     if root is None:
         root, usual = examples.built(uses.path("example", None, or_example="wave_audit/repository.yaml"))
         given = {name: usual.get(name) if value is None else value for name, value in given.items()}
-    audit = _measure(root, mode, _globs(workflow), **given)
+    audit = _measure(root, mode, checked_globs("workflow", workflow), **given)
     if repo is not None:
         uses.files("repo", audit.wave.root, audit.wave.tree.files_read)
+        uses.listing(
+            "repo", audit.wave.root, [f"{globs.escaped(audit.wave.folder)}/*", f"{loaders.STORE}/**/*.md"]
+        )
         uses.never_reuse("it reads a work tree")
         if base:
             uses.repository("base", audit.wave.root, base)
@@ -158,7 +166,7 @@ def wave_audit(
 
 def _measure(root: str | Path, mode: Mode, workflow: list[str], **given: Any) -> WaveAudit:
     wave = waves.open_wave(root, given["wave"] and str(given["wave"]), given["base"])
-    roles, allowed = given["roles"] or {}, _globs(given["allowed"])
+    roles, allowed = given["roles"] or {}, checked_globs("allowed", given["allowed"])
     workflow_files = ignores.workflow_files(wave, workflow)
     return WaveAudit(
         sub_files=harvests.sub_files(wave, roles),
@@ -172,7 +180,3 @@ def _measure(root: str | Path, mode: Mode, workflow: list[str], **given: Any) ->
         mode=mode,
         workflow_files=workflow_files,
     )
-
-
-def _globs(given: str | Sequence[str] | None) -> list[str]:
-    return [given] if isinstance(given, str) else list(given or ())

@@ -18,7 +18,7 @@ from proofbook.agents.loading.trees import Tree, matcher
 from proofbook.base.errors import InputError, unknown
 from proofbook.base.phrases import listed
 
-__all__ = ["AGENTS", "LOADERS", "STORE", "Loader", "Name", "chosen", "refuse_ignored", "store_of"]
+__all__ = ["AGENTS", "LOADERS", "STORE", "TITLES", "Loader", "Name", "chosen", "refuse_ignored", "store_of"]
 
 Name = Literal[
     "auto", "claude-code", "codex", "openclaw", "gemini-cli", "cursor", "copilot", "opencode", "bytes"
@@ -26,6 +26,8 @@ Name = Literal[
 
 AGENTS = tuple(each.LOADER for each in (claude_code, codex, openclaw, gemini_cli, cursor, copilot, opencode))
 LOADERS = {each.name: each for each in (*AGENTS, house_rule.loader())}
+# Each loader's agent, as its makers write it. The house rule reads what Claude Code does.
+TITLES = {name: each.title for name, each in LOADERS.items()} | {"bytes": claude_code.LOADER.title}
 
 
 def chosen(name: str, tree: Tree) -> list[Loader]:
