@@ -22,6 +22,9 @@ import psutil
 # How long a process has to clean up, between being asked to end and being killed.
 GRACE_SECONDS = 3.0
 
+# A helper within a kernel is killed with it, so it keeps its files where the kernel's own are removed.
+OUTER_SCRATCH = "PROOFBOOK_OUTER_SCRATCH"
+
 # A socket's path must fit in 107 bytes, and the names below the scratch folder take up to 45.
 _LONGEST_TEMP_FOLDER = 55
 
@@ -32,8 +35,10 @@ class Supervisor:
     def __init__(
         self, module: str = __name__, arguments: Sequence[str] = (), env: Mapping[str, str] | None = None
     ) -> None:
-        too_long = os.name == "posix" and len(os.fsencode(tempfile.gettempdir())) > _LONGEST_TEMP_FOLDER
-        self.scratch = Path(tempfile.mkdtemp(prefix="pb-", dir="/tmp" if too_long else None)).resolve()
+        parent = os.environ.get(OUTER_SCRATCH, "")
+        parent = parent if parent and Path(parent).is_dir() else tempfile.gettempdir()
+        too_long = os.name == "posix" and len(os.fsencode(parent)) > _LONGEST_TEMP_FOLDER
+        self.scratch = Path(tempfile.mkdtemp(prefix="pb-", dir="/tmp" if too_long else parent)).resolve()
         self._lock = threading.Lock()
         self._helper = subprocess.Popen(
             [sys.executable, "-P", "-m", module, str(self.scratch), *arguments],

@@ -63,6 +63,8 @@ def table(role: str, given: TableLike | None, *, or_example: str | None = None) 
     """As `path`, for an input that may also be a DataFrame. `read_table` takes either."""
     if given is None or isinstance(given, str | os.PathLike):
         return path(role, given, or_example=or_example)
+    if not isinstance(given, NamedFrame) and not hasattr(given, "to_csv"):
+        raise InputError(f"{role}: give a path or a pandas DataFrame, not a {type(given).__name__}")
     return given if isinstance(given, NamedFrame) else NamedFrame(role, given)
 
 

@@ -20,7 +20,7 @@ from jupyter_client.manager import KernelManager
 from jupyter_client.session import Session
 
 from proofbook.base.errors import InputError, unknown
-from proofbook.base.supervisor import GRACE_SECONDS, Supervisor, ask_to_end
+from proofbook.base.supervisor import GRACE_SECONDS, OUTER_SCRATCH, Supervisor, ask_to_end
 from proofbook.study.notebook import Notebook
 
 START_SECONDS = 60
@@ -95,7 +95,7 @@ class Kernel:
         self._session = Session(username="proofbook")
         file, link = write_connection_file(str(scratch / "kernel.json"), key=self._session.key, **sockets)
         (scratch / "profile").mkdir()
-        private = {"IPYTHONDIR": str(scratch / "profile")}
+        private = {"IPYTHONDIR": str(scratch / "profile"), OUTER_SCRATCH: str(scratch)}
         inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         request: dict[str, Any] = {"cwd": str(cwd), "env": inherited | private | dict(env)}
         if choice.name:
