@@ -68,4 +68,4 @@ def test_a_blind_run_of_format_2_is_still_blind_and_known_by_its_cases(stem, sco
     restore("format-2-seals")
     result = pb.sealed_holdout(f"{stem}.csv", scorer, shuffles=0)
     assert (result.objections, result.look.number, state(stem)) == ([], entry, (0, f"ledger entry {entry}"))
-    assert pb.sealed_holdout(pd.read_csv(f"{stem}.csv"), scorer, shuffles=0).look.number > entry
+    assert pb.sealed_holdout(pd.read_csv(f"{stem}.csv"), scorer, shuffles=0).look.number == entry

@@ -159,11 +159,11 @@ def _permutation(changes: np.ndarray, subset_means: np.ndarray, size: float) -> 
     """
     rounding = 1e-12 * np.abs(changes[[0, -1]]).max()
     as_high = np.count_nonzero(~(subset_means > size + rounding))  # Swapping none, a NaN mean, counts too.
-    p = as_high / len(subset_means)
+    p = float(as_high) / len(subset_means)
     # Resampling resolves no p under 1 in 10,000, which is too coarse to adjust for many tests.
     if as_high < 10 and len(changes) > _ENUMERATED:
         p = min(p, _tail_bound(changes - size))
-    return float(p)
+    return p
 
 
 def _tail_bound(changes: np.ndarray) -> float:

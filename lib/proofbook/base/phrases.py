@@ -50,6 +50,20 @@ def shown(value: object) -> str:
     return str(value)
 
 
+def setting_text(value: object) -> str:
+    """As `shown`, but with every digit and bracket, or two settings could read alike."""
+    match value:
+        case None:
+            return "none"
+        case float():
+            return str(value)
+        case list():
+            return f"[{', '.join(map(setting_text, value))}]"
+        case dict():
+            return "{" + ", ".join(f"{key}: {setting_text(each)}" for key, each in value.items()) + "}"
+    return shown(value) or '""'
+
+
 def uncoloured(text: str) -> str:
     """Without a terminal's codes for colour and movement."""
     return re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", text)

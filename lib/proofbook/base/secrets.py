@@ -57,6 +57,17 @@ def unread_secrets(environment: Mapping[str, str], said: Mapping[str, bool]) -> 
     )
 
 
+def masked(value: Any, name: str = "") -> Any:
+    """A parameter's value, with `MASK` in the place of each secret that its name or its keys point to."""
+    if isinstance(value, Mapping):
+        return {key: masked(each, str(key)) for key, each in value.items()}
+    if isinstance(value, list):
+        return [masked(each, name) for each in value]
+    for secret in _in_parameters(value, name, {}):
+        value = str(value).replace(secret, MASK)
+    return value
+
+
 def _in_parameters(value: Any, name: str, said: Mapping[str, bool]) -> Iterator[str]:
     if isinstance(value, Mapping):
         for key, each in value.items():

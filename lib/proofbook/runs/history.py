@@ -1,6 +1,5 @@
 """Every run that is kept in a folder, oldest first."""
 
-import json
 import os
 import warnings
 from collections.abc import Iterator, Mapping
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from proofbook.base.errors import InputError, unknown
-from proofbook.base.phrases import shortened, shown
+from proofbook.base.phrases import setting_text, shortened
 from proofbook.runs.verify import moved_on
 from proofbook.study.folder import Run, load_run
 from proofbook.study.inputs import STAMP
@@ -92,19 +91,6 @@ def short_time(run: Run) -> str:
 def short_commit(run: Run) -> str:
     git = run.stamp.git
     return f"{str(git['commit'])[:8]}{'-dirty' if git['dirty'] else ''}" if git else "none"
-
-
-def setting_text(value: Any) -> str:
-    """A number keeps all its digits, or two settings could read alike."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(setting_text, value))}]"
-    return (
-        repr(value)
-        if isinstance(value, float)
-        else "none"
-        if value is None
-        else shown(value) or json.dumps(value)
-    )
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:

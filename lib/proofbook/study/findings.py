@@ -75,9 +75,14 @@ class Findings:
         """
         if better is not None:
             _check_direction(name, better)
-            for each in (value, low, high):
-                if not isinstance(plain(each), int | float | None):
-                    raise InputError(f"metric {name!r} has a direction, so it needs a number, not {each!r}")
+        if measured := self._measure(name):
+            better = better or measured["better"]
+            _check_restated(name, plain(value), better, measured)
+        for what, each in (("low", low), ("high", high)):
+            if not isinstance(plain(each), int | float | None):
+                raise InputError(f"metric {name!r}: {what} needs a number, not {each!r}")
+        if better is not None and not isinstance(plain(value), int | float | None):
+            raise InputError(f"metric {name!r} has a direction, so it needs a number, not {value!r}")
         extras = plain(
             {
                 "n": n,
@@ -97,6 +102,8 @@ class Findings:
         """A metric of `hits` in `n`, with its 95% Wilson interval. `details` are those of `metric`."""
         from proofbook.base.stats import wilson
 
+        if not 0 <= hits <= n:
+            raise InputError(f"rate {name!r}: hits must be from 0 to n, not {hits} of {n}")
         self.metric(name, *wilson(hits, n), n=n, **details)
 
     def cases(
@@ -147,11 +154,13 @@ class Findings:
             for other, kept in self.by_case.items():
                 if other != name and measure in kept["measures"]:
                     raise InputError(f"cases {name!r}: {other!r} has a measure {measure!r} too; rename one")
+        for option, given in (("chance", chance), ("units", units), ("labels", labels)):
+            if not isinstance(given, Mapping):
+                raise InputError(f"cases {name!r}: give {option} by measure, as a mapping")
         frame = cases.checked(name, frame, key, list(measures))
         rates = [each for each in measures if cases.is_yes_or_no(frame[each], units.get(each))]
 
         self.table(name, frame, caption)
-        self.by_case[name] = {"key": key, "measures": dict(measures), "yes_or_no": rates}
         for measure, better in measures.items():
             values = frame[measure].dropna().astype(float)
             self.metric(
@@ -163,6 +172,7 @@ class Findings:
                 better=better,
                 label=labels.get(measure),
             )
+        self.by_case[name] = {"key": key, "measures": dict(measures), "yes_or_no": rates}
 
     def check(
         self,
@@ -241,6 +251,10 @@ class Findings:
             name: each for name, each in [("cases", self.by_case), ("terms", self.glossary)] if each
         }
 
+    def _measure(self, name: str) -> dict[str, Any] | None:
+        """The metric of that name, if it is a mean of kept cases."""
+        return self.metrics[name] if any(name in each["measures"] for each in self.by_case.values()) else None
+
 
 def show_text(text: str, role: str) -> None:
     html = f'<p class="tex2jax_ignore mathjax_ignore">{escape(text)}</p>'
@@ -250,6 +264,19 @@ def show_text(text: str, role: str) -> None:
 def _check_direction(metric: str, better: str) -> None:
     if better not in ("higher", "lower"):
         raise InputError(f'metric {metric!r}: the better direction is "higher" or "lower", not {better!r}')
+
+
+def _check_restated(name: str, value: Any, better: str, measured: Mapping[str, Any]) -> None:
+    """`compare` judges a measure by its cases, so another number under its name would be passed over."""
+    mean = measured["value"]
+    are_numbers = isinstance(value, int | float) and mean is not None
+    if better != measured["better"] or not (
+        math.isclose(value, mean, abs_tol=1e-9) if are_numbers else value == mean
+    ):
+        raise InputError(
+            f"metric {name!r} is already the mean of its cases, {mean}, and better when {measured['better']}; "
+            "give this one another name"
+        )
 
 
 def _file_name(name: str) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 from invented import cohort_rows, save
 from proofbook import InputError, offset_sweep, read_cohort
-from proofbook.rectification.scoring.scorers import load_scorer
+from proofbook.rectification.scoring.scorers import import_scorer, tried
 from support import commit, write_files
 
 GRID = {"offsets": [-5, 0, 5], "radii": [10, 20], "shuffles": 0}
@@ -36,7 +36,8 @@ def cohort():
 
 
 def load(cohort, spec, **options):
-    return load_scorer(spec, cohort, np.arange(-10, 11), **options)
+    files = options.pop("files", None)
+    return tried(import_scorer(spec, **options), cohort, np.arange(-10, 11), files)
 
 
 def scorer_of(cohort, body, after=""):

@@ -225,7 +225,7 @@ def test_a_manifest_can_rule_itself_out_and_set_its_own_gates_and_radius(says, b
     [
         ({"radius": 15}, "radius (15 instead of 10)"),
         ({"seed": 1}, "seed (1 instead of 0)"),
-        ({"scorer_options": {"k": 2}}, "scorer_options (k: 2 instead of none)"),
+        ({"scorer_options": {"k": 2}}, "scorer_options ({k: 2} instead of none)"),
         ({"scorer": "dasha"}, "scorer (dasha instead of mine.py:score)"),
         ({"shuffles": -1}, "shuffles"),
     ],
@@ -437,3 +437,65 @@ def test_no_home_path_is_sealed_and_the_scorer_is_still_found(monkeypatch):
     assert (result.objections, result.scorer.options) == ([], {"table": [str(home / "t.csv")]})
     assert "someone" not in (SEAL.read_bytes() + LEDGER.read_bytes()).decode()
     assert verify_seal(SEAL)[0] == 0
+
+
+def test_a_secret_among_the_options_reaches_the_scorer_and_no_record():
+    scorer_of("assert r.options['api_key'].startswith('sk-'); return minutes % r.options['k']")
+    options = {"k": 7, "api_key": "sk-invented-123", "urls": ["db://me:invented-456@host"]}
+    protocol.seal_cohort("cohort.csv", scorer=SCORER, scorer_options=options)
+    with pytest.raises(InputError, match="give scorer_options again"):
+        objections()
+    with pytest.raises(InputError, match="k: 8") as refusal:
+        objections(scorer_options=options | {"k": 8})
+    assert entries() == 1
+
+    result = pb.sealed_holdout(
+        "cohort.csv", SCORER, shuffles=0, scorer_options=options | {"api_key": "sk-invented-789"}
+    )
+    assert result.objections == []
+    for text in (SEAL.read_bytes(), LEDGER.read_bytes(), refusal.value, result.scope, result.scorer):
+        assert "invented" not in str(text)
+
+
+def test_a_refusal_shows_the_digit_that_differs():
+    protocol.seal_cohort("cohort.csv", scorer=SCORER, scorer_options={"weight": 0.123451})
+    with pytest.raises(InputError, match=re.escape("{weight: 0.123452} instead of {weight: 0.123451}")):
+        objections(scorer_options={"weight": 0.123452})
+
+
+def test_the_sealed_cases_in_another_form_are_blind_and_leave_the_seal_intact(sealed):
+    Path("saved.csv").write_bytes(b"\xef\xbb\xbf" + Path("cohort.csv").read_bytes())
+    found = [objections(cohort=each) for each in (pd.read_csv("cohort.csv"), "saved.csv", "cohort.csv")]
+    assert (found, entries(), verify_seal(SEAL)[0]) == (["", "", ""], 2, 0)
+
+
+def test_numbers_from_an_array_match_the_seal(sealed):
+    radius, seed = pd.Series([10, 0]).to_numpy()
+    assert objections(radius=radius, seed=seed) == ""
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"scorer": len}, "saved in a file"),
+        ({"radius": 2.5}, "whole number"),
+        ({"seed": "1"}, "whole number"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(given, message):
+    with pytest.raises(InputError, match=message):
+        objections(**given)
+
+
+def test_a_seal_without_its_evaluation_stops_only_its_own_cohort(sealed):
+    SEAL.write_text(json.dumps(sealed.content | {"evaluation": {}}), encoding="utf-8")
+    with pytest.raises(InputError, match="not a proofbook seal"):
+        objections()
+    cohort_rows(5).to_csv("other.csv", index=False)
+    assert objections(cohort="other.csv") == "the cohort is not sealed"
+
+
+def test_masked_scores_are_not_read_as_if_unmasked():
+    scorer_of("return np.ma.masked_less(minutes % 7, 3)", top="import numpy as np")
+    with pytest.raises(InputError, match="a masked score"):
+        objections()

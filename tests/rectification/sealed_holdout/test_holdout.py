@@ -45,6 +45,7 @@ def test_cases_directions_and_scope_are_recorded_and_a_frame_gives_the_same_as_i
         "top_1": "higher",
         "top_3": "higher",
         "mae_minutes": "lower",
+        "coverage": "higher",
     }
     assert study.tables["trials"]["mae_minutes"].mean() == study.metrics["mae_minutes"]["value"]
     assert study.scopes.keys() >= {"ayanamsa", "node", "radius", "step_minutes", "cohort", "scorer_options"}

@@ -13,7 +13,7 @@ from proofbook.base import uses
 from proofbook.cli import app
 from proofbook.runs.comparing.wording import as_markdown, as_text
 from proofbook.runs.verify import verify_run
-from recorded_runs import cases, check, metric, record_as
+from recorded_runs import cases, check, metric, record, record_as
 from support import PROJECT, repeated, snapshot, write_files, write_notebook
 
 MOSTLY = [True] * 90 + [False] * 10
@@ -254,3 +254,28 @@ def test_plain_notebooks_are_compared_by_their_cell_outputs(run):
     lines = as_text(pb.compare(run("plain.ipynb", n=2), run("plain.ipynb", n=3))).splitlines()
     assert lines[0] == "The runs differ in n (2 → 3). The results differ."
     assert lines[-3:-1] == ["  -n is 2", "  +n is 3"]
+
+
+def test_a_measure_that_is_labelled_afterwards_is_still_gated():
+    base = record(cases(right=[1] * 20), metric("right", 1, label="Right"))
+    new = record(cases(right=[1, 0] * 10), metric("right", 0.5, label="Right"))
+    assert pb.compare(base, new).exit_code == 3
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        (metric("right", 50, unit="%"), "already the mean of its cases"),
+        (metric("right", 0.5, better="lower"), "already the mean of its cases"),
+        (metric("size", 5, "4", "6"), "low needs a number"),
+        (lambda study: study.rate("share", 11, 10), "hits must be from 0 to n"),
+    ],
+)
+def test_a_metric_that_would_mislead_the_gate_is_refused(step, message):
+    with pytest.raises(pb.InputError, match=message):
+        record(cases(right=[1, 0]), step)
+
+
+def test_options_that_differ_in_a_late_digit_read_apart():
+    base, new = (record(options={"weight": each}) for each in (0.123451, 0.123452))
+    assert "{weight: 0.123451} → {weight: 0.123452}" in pb.compare(base, new).finding

@@ -229,3 +229,8 @@ def test_without_metrics_the_index_imports_nothing_heavy():
         "print([name for name in ('pandas', 'matplotlib', 'scipy') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_mappings_are_labelled_by_the_keys_that_vary():
+    given = [{"options": {"model": "m" * 100, "weight": each}} for each in (1, 2)]
+    assert varied_settings(given, given) == [{"options": {"weight": 1}}, {"options": {"weight": 2}}]

@@ -19,6 +19,7 @@ from proofbook.rectification.cohort_audit import figures, protocols, rounding, s
 from proofbook.rectification.cohort_audit.candidates import unseen
 from proofbook.rectification.cohort_audit.protocols import PROTOCOLS, Protocol
 from proofbook.rectification.seal import gates, seals
+from proofbook.rectification.seal.settings import whole_number
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -122,9 +123,9 @@ def cohort_audit(
     rules = protocol if isinstance(protocol, Protocol) else PROTOCOLS.get(protocol)
     if rules is None:
         raise InputError(unknown("protocol", str(protocol), PROTOCOLS))
-    if candidates < 0:
+    if whole_number("candidates", candidates) < 0:
         raise InputError("candidates must be 0 or more")
-    if not isinstance(minutes_per_event, Sequence) or not (
+    if not isinstance(minutes_per_event, list | tuple) or not (
         len(minutes_per_event) == 2 and 0 < minutes_per_event[0] <= minutes_per_event[1]
     ):
         raise InputError("minutes_per_event must be the least and the most, such as [10, 30]")

@@ -102,6 +102,8 @@ def read_answer(answer: Any, size: int) -> Answer:
         )
     if np.isnan(scores).any():
         raise ValueError("NaN as a score")
+    if np.ma.is_masked(parts["scores"]):
+        raise ValueError("a masked score; rule a candidate out with minus infinity")
 
     def indices(key: str, count: int) -> list[int]:
         if parts.get(key) is None:

@@ -54,7 +54,7 @@ class Scorer:
     domains: tuple[str, ...] = DOMAINS
     sky: Sky = field(default_factory=Sky)
     seed: int = 0
-    options: Options = field(default_factory=dict)
+    options: Options = field(default_factory=dict, repr=False)  # They may hold a secret.
     source: own_scorer.Source | None = None
     usage: Usage | None = field(default=None, repr=False)  # of a user's scorer
     files_are_listed: bool = False
@@ -224,7 +224,9 @@ def built_in(
     name: str, ayanamsa: str = "lahiri", node: str = "mean", seed: int = 0, options: Options | None = None
 ) -> Scorer:
     if name not in BUILT_IN:
-        raise InputError(f"{unknown('scorer', name, BUILT_IN)} Your own is written path/to/file.py:function")
+        raise InputError(
+            f"{unknown('scorer', name, BUILT_IN)} (your own is written path/to/file.py:function)"
+        )
     if not 0 <= seed < 2**32:
         raise InputError("seed must be from 0 to 4,294,967,295")
     facts = {"ayanamsa": ayanamsa, "node": node, "ephemeris": EPHEMERIS}
@@ -289,13 +291,6 @@ def tried(scorer: Scorer, cohort: "Cohort", minutes: Whole, files: Sequence[str]
     # An interval or a confirmation belongs to one window, so a scorer that gives them cannot be sliced.
     pointwise = scorer.pointwise and answers.are_scores_alone
     return replace(scorer, pointwise=pointwise, seconds_a_call=time.perf_counter() - started).hashed(files)
-
-
-def load_scorer(
-    spec: str, cohort: "Cohort", minutes: Whole, *, files: Sequence[str] | None = None, **settings: Any
-) -> Scorer:
-    """Imported and tried. `settings` are those of `import_scorer`."""
-    return tried(import_scorer(spec, **settings), cohort, minutes, files)
 
 
 def _listed_files(root: Path, names: Sequence[str]) -> list[Path]:

@@ -8,7 +8,8 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from proofbook.base.phrases import listed, shown
+from proofbook.base.phrases import listed, setting_text
+from proofbook.base.secrets import masked
 from proofbook.rectification.scoring import packages
 from proofbook.rectification.scoring.implementation import BUILT_IN, BUILT_IN_ROOT, Implementation
 
@@ -23,7 +24,7 @@ Evaluation = dict[str, Any]
 def described(
     study: str, folder: Path, cohort_digest: str, code: Implementation, settings: Mapping[str, Any]
 ) -> Evaluation:
-    """`folder` is the seal's, from which the scorer's root is given."""
+    """`folder` is the seal's, from which the scorer's root is given. Seals are shared, so secrets are masked."""
     return {
         "study": study,
         "cohort_sha256": cohort_digest,
@@ -31,7 +32,7 @@ def described(
         "root": _root_from(folder.resolve(), code.root),
         "files": code.files,
         "packages": code.packages,
-        "settings": _with_prefix_replaced(json.loads(json.dumps(settings)), str(Path.home()), _HOME),
+        "settings": _with_prefix_replaced(masked(json.loads(json.dumps(settings))), str(Path.home()), _HOME),
     }
 
 
@@ -51,7 +52,7 @@ def differences(this: Evaluation, other: Evaluation) -> list[str]:
             found.append(f"the scorer ({listed(_changed(this['files'], other['files']), 3)})")
         found += _package_changes(this.get("packages", {}), other.get("packages", {}))
     return found + [
-        f"the setting {name} ({_worded(ours.get(name))} instead of {_worded(theirs.get(name))})"
+        f"the setting {name} ({setting_text(ours.get(name))} instead of {setting_text(theirs.get(name))})"
         for name in _changed(ours, theirs)
     ]
 
@@ -78,14 +79,10 @@ def _changed(one: Mapping[str, Any], other: Mapping[str, Any]) -> list[str]:
 
 def _package_changes(ours: Mapping[str, str | None], theirs: Mapping[str, str | None]) -> list[str]:
     return [
-        f"the package {name} ({_worded(ours[name])} instead of {_worded(theirs[name])})"
+        f"the package {name} ({setting_text(ours[name])} instead of {setting_text(theirs[name])})"
         for name in sorted(ours.keys() & theirs.keys())
         if ours[name] != theirs[name]
     ]
-
-
-def _worded(value: object) -> str:
-    return shown(value) or "none"
 
 
 def _root_from(folder: Path, root: Path) -> str | None:

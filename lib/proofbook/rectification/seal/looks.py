@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from proofbook.base import uses
 from proofbook.base.errors import InputError
-from proofbook.base.phrases import listed, shown
+from proofbook.base.phrases import listed, setting_text
+from proofbook.base.secrets import masked
 from proofbook.base.tables import NamedFrame, TableLike
 from proofbook.rectification.cohort.cohorts import EXAMPLE_CREDIT, Cohort, read_cohort
 from proofbook.rectification.cohort.windows import Whole
@@ -60,21 +61,28 @@ class Subject:
 
     @property
     def scope(self) -> dict[str, Any]:
+        options = masked(self.scorer.options)
         return {
             "scorer": self.scorer.name,
             **self.scorer.scope,
-            **({"scorer_options": shown(dict(self.scorer.options))} if self.scorer.options else {}),
+            **({"scorer_options": setting_text(options)} if options else {}),
             "cohort": self.cohort.digest[:16],
             "implementation": self.scorer.implementation.digest[:16],
         }
 
     def described(self, settings: Mapping[str, Any], seal_path: Path) -> Evaluation:
         """This cohort and scorer, with a study's own `settings`, as a seal or a ledger holds them."""
-        digests = seals.cohort_digests(self.cohort.path) if self.cohort.path else [self.cohort.digest]
-        digest = self.seal.cohort_digest if self.seal and self.seal.cohort_digest in digests else digests[0]
-        return evaluations.described(
-            self.study, seal_path.parent, digest, self.scorer.implementation, {**self.settings, **settings}
-        )
+        code, settings = self.scorer.implementation, {**self.settings, **settings}
+        return evaluations.described(self.study, seal_path.parent, self._cohort_digest, code, settings)
+
+    @property
+    def _cohort_digest(self) -> str:
+        """The seal's, when this is the sealed cohort in another form."""
+        seal, path = self.seal, self.cohort.path
+        digests = seals.cohort_digests(path) if path else [self.cohort.digest]
+        if seal and (seal.cohort_digest in digests or _is_copy(self.cohort, seal)):
+            return seal.cohort_digest
+        return digests[0]
 
     def look(
         self,
@@ -143,12 +151,9 @@ class Subject:
         ledger = seal.ledger()
         if ledger.fault:
             return Look([ledger.fault])
-        alike = _alike(this, ledger)
-        moved = self._moved_since_format_1
         # Format 1 kept no scores, so its entry stands for any repeat that has no reason to differ.
-        same = [
-            entry for entry in alike if ledger.scores_of(entry) in ([scores] if moved else [scores, None])
-        ]
+        accepted = [scores] if self._moved_since_format_1 else [scores, None]
+        same = [entry for entry in _alike(this, ledger) if ledger.scores_of(entry) in accepted]
         facts: dict[str, Any] = {"scores_sha256": scores}
         if written := self.scorer.writes - _writes(seal, ledger):
             facts["writes"] = sorted(written)
@@ -160,25 +165,28 @@ class Subject:
             ledger = ledger.appended({"evaluation": this, **facts})
         elif self.scorer.source and not ledger.scores_of(same[0]) and not uses.is_verifying():
             ledger = ledger.appended({"repeat_of": same[0]["number"], **facts})
-        number, first = (same or ledger.evaluations[-1:])[0]["number"], ledger.evaluations[0]
+        number = (same[0] if same else ledger.evaluations[-1])["number"]
         uses.path("seal", seal.path)
         uses.log("ledger", seal.ledger_path, ledger.ends[number])
 
+        objection = self._objection(seal, ledger, this, number)
+        return Look([objection] if objection else [], number, ledger.entries[:number])
+
+    def _objection(self, seal: Seal, ledger: Ledger, this: Evaluation, number: int) -> str | None:
+        """Why the evaluation in that entry of the ledger is not blind."""
+        first = ledger.evaluations[0]
         if changes := differences(this, seal.evaluation(ledger)):
-            objections = [_differing(changes)]
-        elif "seen_under" in first:
-            objections = [f"the same cohort was looked at before, under {first['seen_under']}"]
-        elif number == first["number"]:
-            objections = []
-        elif first not in alike:
-            objections = [f"the ledger's first look was another, by {first['evaluation']['study']}"]
-        elif ledger.scores_of(first):
-            objections = [f"its scores differ from those of the blind run, ledger entry {first['number']}"]
-        else:
-            objections = [
-                f"the blind run, ledger entry {first['number']}, stands, and since then {listed(moved)}"
-            ]
-        return Look(objections, number, ledger.entries[:number])
+            return _differing(changes)
+        if "seen_under" in first:
+            return f"the same cohort was looked at before, under {first['seen_under']}"
+        if number == first["number"]:
+            return None
+        if differences(first["evaluation"], this):
+            return f"the ledger's first look was another, by {first['evaluation']['study']}"
+        blind_run = f"the blind run, ledger entry {first['number']}"
+        if ledger.scores_of(first):
+            return f"its scores differ from those of {blind_run}"
+        return f"{blind_run}, stands, and since then {listed(self._moved_since_format_1)}"
 
     @property
     def _moved_since_format_1(self) -> list[str]:
@@ -273,14 +281,24 @@ def _read(
 
 def _seal_of_cases(cohort: Cohort) -> Seal | None:
     nearby = seals.seals_in(cohort.path.parent if cohort.path else Path.cwd())
-    return next((seal for seal in nearby if seal.content.get("cases_sha256") == cohort.digest), None)
+    return next((seal for seal in nearby if seal.cases_digest == cohort.digest), None)
+
+
+def _is_copy(cohort: Cohort, seal: Seal) -> bool:
+    """The sealed cases, as a DataFrame or another file.
+
+    The sealed file itself is held to its bytes, and so is a manifest, which says more than its cases do.
+    """
+    is_sealed_file = cohort.path and cohort.path.name == seal.content["cohort"]
+    has_manifest = cohort.manifest or seal.content["manifest"]
+    return seal.cases_digest == cohort.digest and not (is_sealed_file or has_manifest)
 
 
 def _seen_under(seal: Seal, this: Evaluation, scores: str) -> str | None:
     """Another seal of the same cohort in this folder, under which some other answer has been seen."""
     for other in seals.seals_in(seal.path.parent):
-        cases = other.content.get("cases_sha256")
-        if other.cohort_digest == seal.cohort_digest or (cases and cases == seal.content.get("cases_sha256")):
+        has_same_cases = other.cases_digest and other.cases_digest == seal.cases_digest
+        if other.cohort_digest == seal.cohort_digest or has_same_cases:
             for first in other.ledger().evaluations[:1]:
                 theirs = first["evaluation"] | {"cohort_sha256": this["cohort_sha256"]}
                 if differences(this, theirs) or first.get("scores_sha256") != scores:

@@ -18,7 +18,7 @@ from proofbook.rectification.seal.gates import manifest_gates
 from proofbook.rectification.seal.ledger import Ledger, lock
 from proofbook.rectification.seal.looks import Subject, prepare
 from proofbook.rectification.seal.seals import Seal
-from proofbook.rectification.seal.settings import DEFAULTS
+from proofbook.rectification.seal.settings import DEFAULTS, whole_number
 
 DEFAULT_RADIUS = 10
 PARAMETERS = ("scorer", "scorer_root", "radius", "step_minutes", "jobs", *DEFAULTS)  # that sealing takes
@@ -57,18 +57,19 @@ def prepare_holdout(
     **given: Any,
 ) -> Holdout:
     """A setting left as `None` is the seal's, else the default. `given` are the other arguments of `prepare`."""
-    chosen: list[int] = []
+    asked = {"radius": radius, "step_minutes": step_minutes}
+    chosen = {name: whole_number(name, value) for name, value in asked.items() if value is not None}
 
-    def minutes(subject: Subject, sealed: dict[str, Any]) -> Whole:
-        chosen.append(
-            radius if radius is not None else sealed.get("radius") or _manifest_radius(subject.cohort)
-        )
-        chosen.append(step_minutes if step_minutes is not None else sealed.get("step_minutes", 1))
-        centred = window_minutes(0, *chosen)
+    def first_window(subject: Subject, sealed: dict[str, Any]) -> Whole:
+        if "radius" not in chosen:
+            chosen["radius"] = sealed.get("radius") or _manifest_radius(subject.cohort)
+        chosen.setdefault("step_minutes", sealed.get("step_minutes", 1))
+        centred = window_minutes(0, chosen["radius"], chosen["step_minutes"])
         placed: Whole = centred + placed_offsets(subject.cohort, centred, subject.scorer.seed)[0]
         return placed
 
-    return Holdout(prepare(HOLDOUT, cohort, scorer, minutes, **given), *chosen)
+    subject = prepare(HOLDOUT, cohort, scorer, first_window, **given)
+    return Holdout(subject, **chosen)
 
 
 def seal_cohort(cohort: str | Path, jobs: int | None = None, **parameters: Any) -> Seal:

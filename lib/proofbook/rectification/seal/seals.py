@@ -25,6 +25,7 @@ FORMAT = 2
 SUFFIX = ".seal.json"
 
 _PARTS = {"format", "cohort", "evaluation", "gates", "manifest"}
+_EVALUATION_PARTS = {"study", "cohort_sha256", "implementation_sha256", "root", "files", "settings"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Seal:
     @property
     def cohort_digest(self) -> str:
         return str(self.content["evaluation"]["cohort_sha256"])
+
+    @property
+    def cases_digest(self) -> str | None:
+        """Of the births and events as read, however they were saved. Format 1 has none."""
+        return self.content.get("cases_sha256")
 
     def ledger(self) -> Ledger:
         return read_ledger(self.ledger_path, digest_value(self.content))
@@ -56,6 +62,8 @@ def cohort_digests(cohort: Path) -> list[str]:
 
 def seal_path(cohort: Path) -> Path:
     """Beside the cohort or, when that is a link, beside the file that it leads to."""
+    if cohort.is_dir():
+        raise InputError(f"{cohort} is a folder; name the cohort's file")
     beside, linked = (path.with_name(path.stem + SUFFIX) for path in (cohort, cohort.resolve()))
     return linked if linked.exists() and not beside.exists() else beside
 
@@ -67,6 +75,8 @@ def read_seal(path: Path) -> Seal:
         not isinstance(content, dict)
         or not content.keys() >= _PARTS
         or not isinstance(content["format"], int)
+        or not isinstance(content["evaluation"], dict)
+        or not content["evaluation"].keys() >= _EVALUATION_PARTS
     ):
         raise InputError(f"{path}: not a proofbook seal; restore it from version control")
     check_format(content["format"], FORMAT, path)

@@ -1,6 +1,7 @@
 """The settings that every study of a scorer has: given, taken from a seal, or left at their defaults."""
 
 import json
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from proofbook.base.errors import InputError
 from proofbook.base.phrases import listed
+from proofbook.base.secrets import MASK
 from proofbook.rectification.scoring.controls import CONTROLS
 from proofbook.rectification.scoring.implementation import BUILT_IN
 from proofbook.rectification.scoring.scorers import Scorer, import_scorer
@@ -35,8 +37,15 @@ def scorer_and_settings(
     if strange := given.keys() - DEFAULTS.keys():
         raise TypeError(f"unexpected argument {listed(sorted(strange))}")
     given = {name: value for name, value in given.items() if value is not None}
+    if "seed" in given:
+        given["seed"] = whole_number("seed", given["seed"])
     if isinstance(scorer, Scorer):
         return scorer, _settings_of_loaded(scorer, given)
+    if not isinstance(scorer, str | None):
+        raise InputError(
+            'scorer must be text: a built-in\'s name, or "path/to/file.py:function". '
+            "A function is saved in a file first, so that its code can be hashed"
+        )
     if not scorer and sealed.get("scorer", "dasha") not in BUILT_IN:
         # A seal may come from someone else, so the code that it names is never run unasked.
         raise InputError(f"the cohort is sealed for the scorer {sealed['scorer']}; name it with -p scorer")
@@ -51,10 +60,22 @@ def scorer_and_settings(
             raise InputError(f"the scorer {spec} is never given {name}, so it would change nothing; {advice}")
     settings = usual | given
     settings["scorer_options"] = _checked_options(settings["scorer_options"])
+    if "scorer_options" not in given and MASK in json.dumps(settings["scorer_options"]):
+        raise InputError(
+            f"a seal keeps no secret, so give scorer_options again, with the real value for {MASK}: "
+            f"{json.dumps(settings['scorer_options'])}"
+        )
     if isinstance(settings["scorer_files"], str | Path):
         settings["scorer_files"] = [settings["scorer_files"]]
     sky = {name: settings[name] for name in ("ayanamsa", "node", "seed")}
     return import_scorer(spec, root=root, options=settings["scorer_options"], **sky), settings
+
+
+def whole_number(name: str, value: object) -> int:
+    """As JSON holds it, also when it comes from an array."""
+    if not isinstance(value, Integral):
+        raise InputError(f"{name} must be a whole number, not {value!r}")
+    return int(value)
 
 
 def _settings_of_loaded(scorer: Scorer, given: dict[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from proofbook.rectification.scoring.workers import check_jobs
 from proofbook.rectification.seal.gates import judged
 from proofbook.rectification.seal.looks import Look, Subject
 from proofbook.rectification.seal.protocol import prepare_holdout
+from proofbook.rectification.seal.settings import whole_number
 from proofbook.rectification.sealed_holdout import figures
 from proofbook.rectification.sealed_holdout.evaluation import Evaluation, evaluate
 from proofbook.rectification.sealed_holdout.words import DIAGNOSTIC
@@ -166,7 +167,7 @@ def sealed_holdout(
         spend_seal=spend_seal,
     )
     subject, window = holdout.subject, (holdout.radius, holdout.step_minutes)
-    check_shuffles(shuffles, len(subject.cohort))
+    check_shuffles(whole_number("shuffles", shuffles), len(subject.cohort))
 
     def measure(running: Scorer) -> tuple[Evaluation, PermutationTest]:
         return (
@@ -178,14 +179,15 @@ def sealed_holdout(
     if look.number is None:
         uses.never_reuse("it is in no ledger, and sealing the cohort or mending the ledger would change that")
     standing = {"evaluation": "diagnostic" if look.objections else "blind"}
+    summary = evaluation.summary
     return SealedHoldout(
-        gates=judged(evaluation.summary, holdout.gates),
+        gates=judged(summary, holdout.gates),
         measures=evaluation.both_ways,
         trials=evaluation.trials,
         hashes=_hashes(subject, look),
         shuffles=pd.DataFrame({"mean_percentile": events.shuffles}),
         invalid=subject.cohort.invalid,
-        summary=evaluation.summary,
+        summary=summary,
         events=events,
         look=look,
         scorer=subject.scorer,

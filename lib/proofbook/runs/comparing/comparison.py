@@ -129,21 +129,17 @@ def compare(
     if before.stamp.study != after.stamp.study:
         obstacles.append(f"one is a run of {before.stamp.study}, the other of {after.stamp.study}")
     # Numbers that were edited, or that mean something else, are not set side by side at all.
-    old, now = ({"metrics": {}, "checks": {}} if obstacles else run.results for run in (before, after))
-    pairs, rates, unpaired = ({}, set(), []) if obstacles else _pairs(before, after)
-    changes = metrics.changes(
-        old["metrics"], now["metrics"], pairs, rates, {} if obstacles else tolerance or {}
-    )
-    obstacles += [*unpaired, *_unlike_metrics(old["metrics"], now["metrics"])]
-    return Comparison(
-        before,
-        after,
-        changes,
-        _checks(old["checks"], now["checks"]),
-        differences(before, after),
-        _changed_cases(pairs, changes),
-        obstacles,
-    )
+    if obstacles:
+        pairs: dict[str, pd.DataFrame] = {}
+        changes, checks = metrics.changes({}, {}, pairs, set(), {}), _checks({}, {})
+    else:
+        old, now = before.results, after.results
+        pairs, rates, obstacles = _pairs(before, after)
+        obstacles += _unlike_metrics(old["metrics"], now["metrics"])
+        changes = metrics.changes(old["metrics"], now["metrics"], pairs, rates, tolerance or {})
+        checks = _checks(old["checks"], now["checks"])
+    cases = _changed_cases(pairs, changes)
+    return Comparison(before, after, changes, checks, differences(before, after), cases, obstacles)
 
 
 def _load(given: str | Path | Run) -> tuple[Run, list[str]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from proofbook.runs.history import setting_text
+from proofbook.base.phrases import setting_text
 from proofbook.study.folder import Run
 from proofbook.study.inputs import Input
 

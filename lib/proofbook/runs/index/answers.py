@@ -29,14 +29,13 @@ def luck(grid: Grid) -> list[str]:
         passes = sorted(
             ((entry, each) for entry, each in grid.passes if each.check == check), key=lambda each: each[1].p
         )
-        (entry, least), holding = passes[0], sum(each.holds for _, each in passes)
-        outcome = (
-            "so it holds"
-            if holding == len(passes) == 1
-            else f"and {holding:,} of the passes {'holds' if holding == 1 else 'hold'}"
-            if holding
-            else "so that may be luck, and it is open"
-        )
+        entry, least = passes[0]
+        if not (holding := sum(each.holds for _, each in passes)):
+            outcome = "so that may be luck, and it is open"
+        elif len(passes) == 1:
+            outcome = "so it holds"
+        else:
+            outcome = f"and {holding:,} of the passes {'holds' if holding == 1 else 'hold'}"
         sentences.append(
             f"The check {check} passed in {len(passes):,} of {least.tries:,} tries, "
             f"{'at best ' if len(passes) > 1 else ''}with {grid.label(entry)} (p = {least.p:.2g}). "
@@ -82,9 +81,12 @@ def _by_interval(grid: Grid, name: str) -> Best:
     value = worded(best)[0]
     if not any("low" in entry.metrics[name] for entry in entries):
         return Best(name, winner, value, [], "Not tested: it has no cases and no interval.", tested=False)
-    order = 1 if grid.metrics[name]["better"] == "higher" else -1
-    p = [2 * p_above(unpaired_difference(*(each.metrics[name], best)[::order])) for each in others]
-    rivals = [each for each, p in zip(others, holm(p, math.comb(len(entries), 2)), strict=True) if p >= ALPHA]
+    if grid.metrics[name]["better"] == "higher":
+        leads = [unpaired_difference(each.metrics[name], best) for each in others]
+    else:
+        leads = [unpaired_difference(best, each.metrics[name]) for each in others]
+    adjusted = holm([2 * p_above(each) for each in leads], math.comb(len(entries), 2))
+    rivals = [each for each, p in zip(others, adjusted, strict=True) if p >= ALPHA]
     lead = [*_lead(grid, name, winner, rivals, entries), "Judged by the intervals, with no cases to pair."]
     return Best(name, winner, value, rivals, " ".join(lead))
 

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from proofbook.base import theme
-from proofbook.runs.history import setting_text
+from proofbook.base.phrases import setting_text
 from proofbook.runs.index.grids import Grid, number
 from proofbook.study.folder import Run
 

@@ -19,7 +19,8 @@ def varied_settings(
             alike.setdefault(repr(seen), {})[repr(real)] = real
         if sum(map(len, alike.values())) < 2:
             continue
-        shown = {repr(seen): seen for _, seen in pairs}
+        distinct = {repr(seen): seen for _, seen in pairs}
+        shown = dict(zip(distinct, _without_shared_keys([*distinct.values()]), strict=True))
         labels = {
             key: label
             for text, reals in alike.items()
@@ -30,6 +31,14 @@ def varied_settings(
     if len(settings) > 1 and not settings[0]:  # They differ only in how they were run, such as their kernel.
         return [{"run": number} for number in range(1, len(settings) + 1)]
     return settings
+
+
+def _without_shared_keys(values: list[Any]) -> list[Any]:
+    """Of mappings, such as a scorer's options, only what differs. A label has no room for the rest."""
+    if len(values) < 2 or not all(isinstance(each, dict) for each in values):
+        return values
+    shared = [item for item in values[0].items() if all(item in each.items() for each in values)]
+    return [dict(item for item in each.items() if item not in shared) for each in values]
 
 
 def _told_apart(values: list[Any], seen: Any) -> list[Any]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from proofbook.base.phrases import listed
+from proofbook.base.phrases import listed, setting_text
 from proofbook.runs import history
 from proofbook.runs.index import answers
 from proofbook.runs.index.grids import Entry, Grid, number
@@ -30,7 +30,7 @@ def render(entries: Sequence[Entry], grids: Sequence[Grid], kept: Mapping[str, R
         cards=[entry for grid in grids if len(grid.settings) == 1 for entry in grid.settings],
         histories=_histories(entries, grids, kept),
         settings_text=history.settings_text,
-        setting_text=history.setting_text,
+        setting_text=setting_text,
         listed=listed,
         worded=worded,
     )

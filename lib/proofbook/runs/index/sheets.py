@@ -22,7 +22,9 @@ def summary(entries: Sequence[Entry]) -> str:
     records = []
     for entry in entries:
         row, run = entry.row, entry.run
-        parameters = (run.stamp.parameters if run else entry.changed) | entry.labels
+        # A mapping's label has only the keys that vary.
+        labels = {name: each for name, each in entry.labels.items() if not isinstance(each, dict)}
+        parameters = (run.stamp.parameters if run else entry.changed) | labels
         records.append(
             {
                 "study": row.study,
