@@ -43,8 +43,9 @@ def test_the_interval_for_yes_or_no_covers_at_least_95_in_100(rises, falls, n):
     for gained in range(n + 1):
         for lost in range(n + 1 - gained):
             counts = gained, lost, n - gained - lost
-            found = paired_test(*flips(*counts))
-            if min(found.p_worse(falls - rises), found.p_no_worse(falls - rises)) >= 0.025:
+            before, after = flips(*counts)
+            found, swapped = paired_test(before, after), paired_test(after, before)
+            if min(found.p_worse(falls - rises), swapped.p_worse(rises - falls)) >= 0.025:
                 covered += stats.multinomial.pmf(counts, n, [rises, falls, 1 - rises - falls])
     assert covered >= 0.95
 
@@ -56,7 +57,8 @@ def test_few_cases_get_the_exact_permutation_test_at_any_tolerance(tenths, toler
     assert found.p == pytest.approx(by_scipy(tenths))
     shifted = np.array(tenths) + tolerance
     assert found.p_worse(tolerance / 10) == pytest.approx(by_scipy(shifted, alternative="less"))
-    assert found.p_no_worse(tolerance / 10) == pytest.approx(by_scipy(shifted, alternative="greater"))
+    swapped = paired_test(2 + np.array(tenths) / 10, np.full(len(tenths), 2))
+    assert swapped.p_worse(-tolerance / 10) == pytest.approx(by_scipy(shifted, alternative="greater"))
 
 
 @pytest.mark.parametrize("n", [40, 600])
@@ -89,7 +91,8 @@ def test_lower_is_better_turns_gains_and_tolerances_round():
     found = paired_test(np.arange(10), np.arange(10) + 3, "lower")
     assert (found.difference, found.gained, found.lost) == (3, 0, 10)
     assert found.p_worse(2) < 0.001 < found.p_worse(3)
-    assert found.p_no_worse(4) < 0.001 < found.p_no_worse(3)
+    swapped = paired_test(np.arange(10) + 3, np.arange(10), "lower")
+    assert swapped.p_worse(-4) < 0.001 < swapped.p_worse(-3)
 
 
 def test_missing_values_drop_their_pair_and_too_few_cases_have_no_interval():

@@ -60,10 +60,6 @@ class PairedTest:
         """One-sided, and small when it got worse by more than `tolerance`."""
         return (self._fall if self.better == "higher" else self._rise)(tolerance)
 
-    def p_no_worse(self, tolerance: float) -> float:
-        """One-sided, and small when any loss is less than `tolerance`: a test of non-inferiority."""
-        return (self._rise if self.better == "higher" else self._fall)(-tolerance)
-
 
 def paired_test(
     before: ArrayLike, after: ArrayLike, better: Direction = "higher", *, yes_or_no: bool | None = None
