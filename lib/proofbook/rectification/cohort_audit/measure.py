@@ -123,8 +123,7 @@ def cohort_audit(
     rules = protocol if isinstance(protocol, Protocol) else PROTOCOLS.get(protocol)
     if rules is None:
         raise InputError(unknown("protocol", str(protocol), PROTOCOLS))
-    if whole_number("candidates", candidates) < 0:
-        raise InputError("candidates must be 0 or more")
+    candidates = whole_number("candidates", candidates, least=0)
     if not isinstance(minutes_per_event, list | tuple) or not (
         len(minutes_per_event) == 2 and 0 < minutes_per_event[0] <= minutes_per_event[1]
     ):

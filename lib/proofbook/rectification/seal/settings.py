@@ -1,7 +1,7 @@
 """The settings that every study of a scorer has: given, taken from a seal, or left at their defaults."""
 
 import json
-from numbers import Integral
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -71,11 +71,13 @@ def scorer_and_settings(
     return import_scorer(spec, root=root, options=settings["scorer_options"], **sky), settings
 
 
-def whole_number(name: str, value: object) -> int:
+def whole_number(name: str, value: object, least: int | None = None) -> int:
     """As JSON holds it, also when it comes from an array."""
-    if not isinstance(value, Integral):
-        raise InputError(f"{name} must be a whole number, not {value!r}")
-    return int(value)
+    if isinstance(value, bool) or not isinstance(value, Real) or not float(value).is_integer():
+        raise InputError(f"{name} takes whole numbers, not {value!r}")
+    if least is not None and value < least:
+        raise InputError(f"{name} must be {least} or more")
+    return int(float(value))
 
 
 def _settings_of_loaded(scorer: Scorer, given: dict[str, Any]) -> dict[str, Any]:

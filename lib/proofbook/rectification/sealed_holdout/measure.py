@@ -151,6 +151,7 @@ def sealed_holdout(
     'fail'
     """
     check_jobs(jobs)
+    shuffles = whole_number("shuffles", shuffles)
     holdout = prepare_holdout(
         cohort,
         scorer,
@@ -167,7 +168,7 @@ def sealed_holdout(
         spend_seal=spend_seal,
     )
     subject, window = holdout.subject, (holdout.radius, holdout.step_minutes)
-    check_shuffles(whole_number("shuffles", shuffles), len(subject.cohort))
+    check_shuffles(shuffles, len(subject.cohort))
 
     def measure(running: Scorer) -> tuple[Evaluation, PermutationTest]:
         return (
