@@ -760,8 +760,8 @@
   file: lib/proofbook/rectification/seal/evaluations.py
   find: masked(json.loads(json.dumps(settings)))
   replace: json.loads(json.dumps(settings))
-  tests:
-  - tests/rectification/seal/test_seals.py::test_a_secret_among_the_options_reaches_the_scorer_and_no_record
+  why: A seal is committed, so a key among the options would be published
+  tests: tests/rectification/seal/test_seals.py::test_a_secret_among_the_options_reaches_the_scorer_and_no_record
 
 - id: seal-ignores-the-scorer
   file: lib/proofbook/rectification/seal/evaluations.py
@@ -835,8 +835,8 @@
 
 - id: copy-evades-the-seal
   file: lib/proofbook/rectification/seal/looks.py
-  find: seal.content.get("cases_sha256") == cohort.digest
-  replace: 'False'
+  find: in nearby if seal.cases_digest == cohort.digest
+  replace: in nearby if False
   why: A sealed cohort could be swept as a DataFrame or under another name
   tests: tests/rectification/seal/test_seals.py::test_a_cohort_is_known_by_its_content
 
@@ -1042,6 +1042,13 @@
   replace: r"\g<0>"
   why: Pasted into a task, someone's text could load an image
   tests: tests/study/test_record.py::test_users_text_stays_text_in_every_output
+
+- id: measure-is-restated-with-another-value
+  file: lib/proofbook/study/findings.py
+  find: _check_restated(name, plain(value), better, measured)
+  replace: pass
+  why: The gate would judge the cases and pass over the number that the report shows
+  tests: tests/runs/comparing/test_compare.py::test_a_metric_that_would_mislead_the_gate_is_refused
 
 - id: shallow-is-whole
   file: lib/proofbook/study/inputs.py

@@ -5,8 +5,8 @@ from .agents.memory_audit import memory_audit as memory_audit
 from .agents.round_comparison import round_comparison as round_comparison
 from .agents.wave_audit import wave_audit as wave_audit
 from .base.errors import InputError as InputError
-from .base.tables import read_table as read_table
 from .base.findings import Check as Check
+from .base.tables import read_table as read_table
 from .base.theme import canvas as canvas
 from .base.theme import label as label
 from .evidence.claim_audit import claim_audit as claim_audit

@@ -152,6 +152,7 @@ def test_runs_that_differ_only_in_a_path_a_secret_or_their_answer_keep_their_own
     runs = [
         pb.run("n.ipynb", each) for each in ({}, {"data": "../2026/s.csv"}, {"password": "three-four"}, {})
     ]
+    assert [len(run.stamp.inputs) for run in runs] == [2] * 4
     assert len({run.folder for run in runs}) == 3 and runs[0].folder == runs[3].folder
     write_study(
         "mine.ipynb",

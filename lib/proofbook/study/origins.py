@@ -3,7 +3,7 @@
 import os
 import re
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -109,7 +109,8 @@ class Origins:
 
     def observe(self, seen: Seen, files: Mapping[str, Reading]) -> None:
         """Adds what no declared input covers. A declared file gets the digest that it had when it was read."""
-        left = dict(files)
+        only_named = self._overridden_files() - seen.read.keys()
+        left = {path: each for path, each in files.items() if path not in only_named}
         for key, record in list(self.inputs.items()):
             self.inputs[key] = observed.as_read(record, key[2], files, left)
         whole = [
@@ -223,6 +224,16 @@ class Origins:
             {str(private_digest(each)): len(each) for each in self.secrets} if folder else {},
         ).remember(stamp)
         return stamp
+
+    def _overridden_files(self) -> set[str]:
+        """A default that was overridden is still a string in the code, but names no input."""
+
+        def paths(values: Iterable[Any]) -> set[str]:
+            return {os.path.normpath(self.cwd / each) for each in values if isinstance(each, str)}
+
+        return paths(self.declared[name].default for name in self.changed if name in self.declared) - paths(
+            self.parameters.values()
+        )
 
     def _all_secrets(self) -> set[str]:
         unused = {name: each.default for name, each in self.declared.items() if each.is_literal}
