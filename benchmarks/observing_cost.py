@@ -29,15 +29,18 @@ def observed(work: Callable[[], object]) -> None:
 
 
 def examples(folder: Path) -> None:
-    """The hook cannot be taken out again, so every bare time is taken before the first observed one."""
+    """The hook cannot be taken out again, so every bare time is taken before the first observed one.
+
+    They are this process's processor time: the observer works nowhere else, and a child's time only adds noise.
+    """
     studies = [path.stem for path in sorted((PROJECT / "notebooks").glob("*.ipynb"))]
 
     def work(study: str) -> Callable[[], object]:
         return lambda: getattr(pb, study)().plot().draw_without_rendering()
 
-    bare = {study: best_seconds(work(study), 7) for study in studies}
+    bare = {study: best_seconds(work(study), 5, time.process_time) for study in studies}
     for study in studies:
-        extra = best_seconds(lambda study=study: observed(work(study)), 7) - bare[study]
+        extra = best_seconds(lambda study=study: observed(work(study)), 5, time.process_time) - bare[study]
         whole = command("proofbook", "run", study, cwd=folder).seconds
         print(f"{study}: {extra * 1000:+.0f} ms, {extra / whole:+.1%} of its {whole:.2f} s")
 
