@@ -5,8 +5,9 @@ from support import PROJECT
 
 def test_each_mutation_of_a_safeguard_still_applies_and_names_its_tests():
     """Running them takes minutes, so that is left to the command at the top of their file."""
-    source = {f"lib/{name}" for name in files_under(PROJECT / "lib")}
+    source = {f"{part}/{name}" for part in ("lib", "notebooks") for name in files_under(PROJECT / part)}
     mutations = read_mutations(PROJECT / "params/safeguards.mutations.yaml", PROJECT, source)
     for selection in {each for mutation in mutations for each in mutation.tests}:
-        file, _, name = selection.partition("::")
-        assert name in (PROJECT / file).read_text(encoding="utf-8")
+        file, *names = selection.partition("[")[0].split("::")
+        text = (PROJECT / file).read_text(encoding="utf-8")
+        assert all(name in text for name in names), selection
