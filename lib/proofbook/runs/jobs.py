@@ -96,9 +96,9 @@ class Job:
             f"proofbook:{name}" for name in sorted(set(re.findall(r"\bpb\.(\w+)", self.notebook.code)))
         ]
 
-    def redactor(self, *paths: Path) -> Redactor:
+    def redactor(self) -> Redactor:
         """From what is known without a kernel."""
         said = said_in(self.notebook.code)
         secrets = secret_values(self.parameters, {}, said) | unread_secrets(os.environ, said)
-        known = [self.notebook.path, self.outputs, *filter(None, [self.cwd]), *paths]
+        known = [self.notebook.path, self.outputs, *filter(None, [self.cwd])]
         return Redactor(self.root, self.parameters, known, secrets, self.cwd)

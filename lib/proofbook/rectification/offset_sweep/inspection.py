@@ -16,10 +16,10 @@ from proofbook.rectification.cohort.cohorts import Cohort
 from proofbook.rectification.cohort.events import PRECISIONS
 from proofbook.rectification.cohort.windows import Floats, window_minutes
 from proofbook.rectification.offset_sweep import figures
-from proofbook.rectification.offset_sweep.plan import whole_number
 from proofbook.rectification.scoring import trials
 from proofbook.rectification.scoring.scorers import Scorer
 from proofbook.rectification.seal.looks import prepare
+from proofbook.rectification.seal.settings import whole_number
 
 
 @dataclass(frozen=True, repr=False, eq=False)

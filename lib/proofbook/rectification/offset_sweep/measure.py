@@ -16,11 +16,12 @@ from proofbook.base.tables import TableLike
 from proofbook.rectification.cohort.cohorts import Cohort
 from proofbook.rectification.offset_sweep import choices, figures, reporting_errors, tables, wording
 from proofbook.rectification.offset_sweep.outcomes import MIN_CASES_FOR_ROUND, score_cells
-from proofbook.rectification.offset_sweep.plan import Plan, whole_number
+from proofbook.rectification.offset_sweep.plan import Plan
 from proofbook.rectification.offset_sweep.thinning import Thinning
 from proofbook.rectification.scoring.chance import PermutationTest, check_shuffles
 from proofbook.rectification.scoring.scorers import Scorer
 from proofbook.rectification.seal.looks import prepare
+from proofbook.rectification.seal.settings import whole_number
 
 MAX_TRIALS = 6_000_000
 

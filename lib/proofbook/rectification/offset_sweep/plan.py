@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
 from proofbook.base.errors import InputError
 from proofbook.rectification.cohort.windows import Whole, window_minutes
+from proofbook.rectification.seal.settings import whole_number
 
 MAX_CELLS = 2_000
 
@@ -70,14 +70,6 @@ class Plan:
     def reference_cell(self) -> Cell:
         """The production window with the least reporting error."""
         return min(self.production, key=lambda cell: abs(cell.offset))
-
-
-def whole_number(name: str, value: object, least: int | None = None) -> int:
-    if isinstance(value, bool) or not isinstance(value, Real) or not float(value).is_integer():
-        raise InputError(f"{name} takes whole numbers, not {value!r}")
-    if least is not None and value < least:
-        raise InputError(f"{name} must be {least} or more")
-    return int(float(value))
 
 
 def _distinct(name: str, values: Sequence[int] | int) -> tuple[int, ...]:

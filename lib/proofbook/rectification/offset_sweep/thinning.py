@@ -10,8 +10,8 @@ from proofbook.base.errors import InputError, unknown
 from proofbook.base.phrases import counted, listed
 from proofbook.rectification.cohort.cohorts import Cohort
 from proofbook.rectification.cohort.events import Events
-from proofbook.rectification.offset_sweep.plan import whole_number
 from proofbook.rectification.scoring.scorers import Scorer
+from proofbook.rectification.seal.settings import whole_number
 
 MAX_ERROR_DAYS = 36_500
 
