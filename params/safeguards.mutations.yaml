@@ -716,13 +716,20 @@
 
 - id: a-planet-near-an-edge-is-held
   file: lib/proofbook/rectification/scoring/sky.py
-  find: reach_days = 1.1 * (days[-1] - days[1])
-  replace: reach_days = 0.5 * (days[-1] - days[1])
+  find: before, after = -0.5, 1.1
+  replace: before, after = -0.3, 0.9
   why: A planet that changes sign within a window would be scored in the wrong one
-  tests: tests/rectification/scoring/test_against_ephemeris.py::test_holding_planets_changes_no_sign_in_any_chart
+  tests: tests/rectification/scoring/test_against_ephemeris.py::test_a_planet_is_not_held_if_it_only_just_reaches_an_edge
+
+- id: a-transit-near-an-edge-is-interpolated
+  file: lib/proofbook/rectification/scoring/transits.py
+  find: _ERROR_DEGREES = 0.025
+  replace: _ERROR_DEGREES = 0
+  why: On the day that it changes sign, a planet could be counted in the wrong one
+  tests: tests/rectification/scoring/test_against_ephemeris.py::test_transit_signs_match_direct_calls
 
 - id: sidereal-mode-is-not-put-back
-  file: lib/proofbook/rectification/scoring/sky.py
+  file: lib/proofbook/rectification/scoring/ephemeris.py
   find: 'if _mode_reading() != before:'
   replace: 'if False:'
   why: A user's own ephemeris calls would silently change ayanamsa

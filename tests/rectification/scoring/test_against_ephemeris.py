@@ -19,6 +19,7 @@ from proofbook.rectification.cohort.windows import Windows, window_minutes
 from proofbook.rectification.scoring import dasha, vedic
 from proofbook.rectification.scoring.scorers import built_in
 from proofbook.rectification.scoring.sky import AYANAMSAS, POINTS, Sky
+from proofbook.rectification.scoring.transits import transit_signs
 
 VECTORS = pd.read_csv(Path(__file__).with_name("chart-vectors.csv"))
 ARC_SECOND = 1 / 3600
@@ -106,18 +107,30 @@ def test_the_callers_sidereal_mode_is_left_as_it_was(mode, is_shared, monkeypatc
     swe.set_sid_mode(*mode)
     before = swe.get_ayanamsa_ut(2440000)
     Sky().longitudes(windows([0], [0.0], [0.0], 5))
-    Sky().transit_signs(np.arange(3))
+    transit_signs(np.arange(3), "lahiri")
     assert swe.get_ayanamsa_ut(2440000) == pytest.approx(before, abs=1e-6 if is_shared else 0, rel=0)
 
 
 @pytest.mark.parametrize("radius", [20, 150, 400])
 def test_holding_planets_changes_no_sign_in_any_chart(radius):
-    instants = np.random.default_rng(radius).integers(*seconds(["1000-01-02", "2999-12-30"]), 400)
-    window = windows(instants, [40.0] * 400, [0.0] * 400, radius)
+    instants = np.random.default_rng(radius).integers(*seconds(["1000-01-02", "2999-12-30"]), 1000)
+    window = windows(instants, [40.0] * 1000, [0.0] * 1000, radius)
     held, exact = dasha.cast(window, Sky()).sectors, vedic.sectors(Sky().longitudes(window))
     assert (held != exact).any()
     for division in vedic.DIVISIONS:
         assert (vedic.divisional_signs(division)[held] == vedic.divisional_signs(division)[exact]).all()
+
+
+@pytest.mark.parametrize("planet", ["mercury", "venus", "mars", "jupiter", "saturn"])
+def test_a_planet_is_not_held_if_it_only_just_reaches_an_edge(planet):
+    """Over eight years, so that it is seen at its fastest, as it turns, and as it passes behind the Sun."""
+    point = POINTS.index(planet)
+    for day in range(14_600, 17_522, 23):
+        window = windows([day * 86_400], [40.0], [0.0], 150)
+        path = Sky().longitudes(window)[point, 0]
+        for edge in (path.min() + 1e-9, path.max() - 1e-9):
+            (found,) = Sky().longitudes_in_turn(window, [0, edge, 360])
+            assert (found[point, 0] == path).all()
 
 
 def test_a_period_begins_exactly_where_the_one_before_ends():
@@ -131,9 +144,10 @@ def test_a_period_begins_exactly_where_the_one_before_ends():
 
 
 def test_transit_signs_match_direct_calls():
-    days = np.arange(-3000, 3000)
+    """On the two named days, interpolation alone puts a planet on the wrong side of an edge."""
+    days = np.append(np.arange(-3000, 3000), seconds(["1876-07-19", "2025-12-05"]) // 86_400)
     expected = np.array([direct(day * 86400 + 43200, 0, 0, Sky()) for day in days.tolist()])[:, [5, 7]] // 30
-    assert (Sky().transit_signs(days) == expected.T).all()
+    assert (transit_signs(days, "lahiri") == expected.T).all()
 
 
 def born(day, clock, zone, latitude=0.0, longitude=0.0):

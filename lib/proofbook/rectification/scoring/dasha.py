@@ -21,6 +21,7 @@ from proofbook.rectification.cohort.events import DOMAINS, YEAR, Events, Indices
 from proofbook.rectification.cohort.windows import Floats, Windows
 from proofbook.rectification.scoring import vedic
 from proofbook.rectification.scoring.sky import POINTS, Sky
+from proofbook.rectification.scoring.transits import transit_signs
 
 
 class Rule(NamedTuple):
@@ -147,7 +148,7 @@ def score(
     days, owner = events.day.astype(np.int64), events.owner
     dated = events.precision != YEAR
     transits = np.zeros((2, len(days)), np.int8)
-    transits[:, dated] = sky.transit_signs(days[dated])
+    transits[:, dated] = transit_signs(days[dated], sky.ayanamsa)
     changes, sectors = vedic.sign_changes(charts.sectors), charts.sectors.reshape(len(POINTS), -1)
     steps = np.zeros(len(rows) * size, np.int64)
     for domain, name in enumerate(DOMAINS):
