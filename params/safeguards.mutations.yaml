@@ -1214,11 +1214,11 @@
   tests: tests/study/report/test_page.py::test_the_policy_allows_the_pages_one_script_and_no_request
 
 - id: a-failed-fork-is-trusted
-  file: lib/proofbook/study/second_core.py
+  file: lib/proofbook/base/second_core.py
   find: 'if states[number] != _DONE:'
   replace: 'if False:'
   why: A run would be stamped with a table or figure missing or cut short
-  tests: tests/study/test_second_core.py::test_what_the_fork_does_not_finish_in_silence_is_done_here
+  tests: tests/base/test_second_core.py::test_what_the_fork_does_not_finish_in_silence_is_done_here
 
 - id: table-cells-are-not-escaped
   file: lib/proofbook/study/tables.py

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from proofbook.base.digests import digest_bytes, digest_files, files_under
+from proofbook.base.second_core import share
 from proofbook.study import folder, pictures, summary, tables
 from proofbook.study.csv_files import write_csv
 from proofbook.study.origins import Origins
-from proofbook.study.second_core import share
 
 if TYPE_CHECKING:
     import pandas as pd

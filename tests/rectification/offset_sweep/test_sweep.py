@@ -9,7 +9,7 @@ import pytest
 import proofbook as pb
 from invented import HEADER, cohort_rows, planted_rows, save
 from proofbook.rectification.cohort.windows import window_minutes
-from proofbook.rectification.offset_sweep import choices
+from proofbook.rectification.offset_sweep import choices, outcomes
 from proofbook.rectification.offset_sweep.plan import Plan
 from proofbook.rectification.scoring import chance, trials
 from proofbook.rectification.scoring.controls import roundness
@@ -96,11 +96,15 @@ def test_round_is_left_out_or_refused_where_its_mean_would_give_a_minute_away():
         swept(cohort_rows(2), "round")
 
 
-def test_row_order_and_processes_change_nothing():
-    rows, grid = cohort_rows(130, events=2), {"offsets": 0, "radii": [15, 700]}
+@pytest.mark.parametrize("may_fork", [True, False])
+def test_row_order_and_processes_change_nothing(may_fork, monkeypatch):
+    if not may_fork:
+        monkeypatch.setattr(outcomes, "can_fork", lambda: False)
+    rows, grid = cohort_rows(250, events=2), {"offsets": 0, "radii": [15, 700]}
     one, two = swept(rows, **grid), swept(save(rows[::-1]), **grid, jobs=2)
-    pd.testing.assert_frame_equal(one.trials, two.trials)
-    pd.testing.assert_frame_equal(one.cases, two.cases)
+    for table in ("trials", "cases", "sweep", "controls"):
+        pd.testing.assert_frame_equal(getattr(one, table), getattr(two, table))
+    assert (one.test.shuffles == two.test.shuffles).all()
 
 
 def test_reporting_errors_weight_the_offsets():

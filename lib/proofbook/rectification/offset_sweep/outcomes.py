@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from proofbook.base.errors import InputError
+from proofbook.base.second_core import can_fork, share, shared_array
 from proofbook.rectification.cohort.events import Events, Indices
 from proofbook.rectification.cohort.windows import Floats, Whole, Windows, window_minutes
 from proofbook.rectification.offset_sweep.plan import Cell, Plan
@@ -16,6 +16,7 @@ from proofbook.rectification.scoring.answers import NOT_GIVEN
 from proofbook.rectification.scoring.controls import CONTROLS
 from proofbook.rectification.scoring.scorers import Scorer, Scoring, built_in
 from proofbook.rectification.scoring.trials import Order, TieBreaks, Trials
+from proofbook.rectification.scoring.workers import process_count
 
 if TYPE_CHECKING:
     from proofbook.rectification.cohort.cohorts import Cohort
@@ -61,25 +62,43 @@ def score_cells(
         cohort, events, window_minutes(0, plan.production_radius, plan.step), scorer.seed
     )
     batches = scorer.batches(count, max(len(plan.all_minutes), design.scores_each))
-    parts = (
-        _Part([cohort.ids[row] for row in rows], cohort.births.rows(rows), events.sets(rows), pairings)
-        for rows, pairings in zip(batches, design.parts(batches) if shuffles else repeat(None), strict=False)
-    )
     work = partial(_score_part, plan, controls, cohort.benchmark_id)
     ours: Trials = {}
     theirs: dict[str, Trials] = {control.name: {} for control in controls}
-    percentiles = [np.empty(0)] * len(batches)
-    # Each part is put in its place as it comes, or a large sweep would be held twice.
-    for number, (tried, own) in scorer.as_finished(work, parts, len(batches), jobs):
-        percentiles[number], rows = own, _selection(batches[number])
-        for whole, part in zip([ours, *theirs.values()], tried, strict=True):
-            for name, values in part.items():
-                shape = len(values), count
-                if name in _ALIKE_IN_A_CELL:
-                    whole[name] = np.broadcast_to(values, shape)
-                else:
-                    whole.setdefault(name, np.empty(shape, values.dtype))[:, rows] = values
-    return Outcomes(ours, theirs, design.test(np.concatenate(percentiles), shuffles))
+    percentiles = shared_array((design.bounds[-1],), float)
+
+    def part(rows: Indices) -> _Part:
+        ids, pairings = [cohort.ids[row] for row in rows], design.pairings(rows) if shuffles else None
+        return _Part(ids, cohort.births.rows(rows), events.sets(rows), pairings)
+
+    def keep(rows: Indices, tried: list[Trials], own: Floats) -> None:
+        """Each part is put in its place as it comes, or a large sweep would be held twice."""
+        percentiles[design.bounds[rows[0]] :][: len(own)] = own
+        for whole, some in zip([ours, *theirs.values()], tried, strict=True):
+            _fill(whole, some, rows, count)
+
+    def score_here(rows: Indices) -> None:
+        keep(rows, *work(scorer, part(rows)))
+
+    if not scorer.source and can_fork() and process_count(scorer, jobs) == 2:
+        # A fork starts at once and sends nothing back. It cannot make the arrays, so the last part goes first.
+        score_here(batches[-1])
+        share([partial(score_here, rows) for rows in batches[:-1]], doing="Scoring")
+    else:
+        for number, scored in scorer.as_finished(work, map(part, batches), len(batches), jobs):
+            keep(batches[number], *scored)
+    return Outcomes(ours, theirs, design.test(percentiles, shuffles))
+
+
+def _fill(whole: Trials, some: Trials, rows: Indices, cases: int) -> None:
+    for name, values in some.items():
+        shape = len(values), cases
+        if name in _ALIKE_IN_A_CELL:
+            whole[name] = np.broadcast_to(values, shape)
+        else:
+            if name not in whole:
+                whole[name] = shared_array(shape, values.dtype)
+            whole[name][:, _selection(rows)] = values
 
 
 def _score_part(

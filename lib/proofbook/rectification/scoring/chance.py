@@ -6,9 +6,8 @@ for the middle, the edges or round minutes is the same under every shuffle, so i
 """
 
 import hmac
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import permutations
 from math import factorial
 from statistics import NormalDist
@@ -126,30 +125,34 @@ class Design:
         """The most scores that one case needs."""
         return len(self.minutes) * int(self.sizes.max())
 
-    def parts(self, batches: Iterable[Indices]) -> Iterable[Pairings]:
-        """The pairings of each batch of cases."""
-        block = np.arange(len(self.sizes)).repeat(self.sizes)[np.argsort(self.order)]
-        starts = self.sizes.cumsum() - self.sizes
-        for cases in batches:
-            sizes = self.sizes[block[cases]]
-            rows = np.arange(len(cases)).repeat(sizes)
-            place_in_block = np.arange(len(rows)) - (sizes.cumsum() - sizes)[rows]
-            donors = self.order[starts[block[cases]][rows] + place_in_block]
-            yield Pairings(
-                [self.cohort.ids[case] for case in cases],
-                self.cohort.births.rows(cases).at(self.minutes, self.offsets[cases]),
-                np.searchsorted(self.minutes, -self.offsets[cases]),
-                self.cohort.shuffled_events(self.events, donors, cases[rows]),
-                rows,
-            )
+    @cached_property
+    def _block(self) -> Indices:
+        """Of each case."""
+        return np.arange(len(self.sizes)).repeat(self.sizes)[np.argsort(self.order)]
+
+    @cached_property
+    def bounds(self) -> Indices:
+        """Of each case's pairings, among those of all cases end to end."""
+        return np.concatenate([[0], self.sizes[self._block].cumsum()])
+
+    def pairings(self, cases: Indices) -> Pairings:
+        block = self._block[cases]
+        sizes, starts = self.sizes[block], (self.sizes.cumsum() - self.sizes)[block]
+        rows = np.arange(len(cases)).repeat(sizes)
+        place_in_block = np.arange(len(rows)) - (sizes.cumsum() - sizes)[rows]
+        return Pairings(
+            [self.cohort.ids[case] for case in cases],
+            self.cohort.births.rows(cases).at(self.minutes, self.offsets[cases]),
+            np.searchsorted(self.minutes, -self.offsets[cases]),
+            self.cohort.shuffled_events(self.events, self.order[starts[rows] + place_in_block], cases[rows]),
+            rows,
+        )
 
     def test(self, percentiles: Floats, shuffles: int) -> PermutationTest:
-        """From the percentiles of every part, end to end."""
+        """From the percentiles of every case's pairings, end to end."""
         if not shuffles:
             return PermutationTest.skipped(len(self.order))
-        sizes = self.sizes.repeat(self.sizes)
-        by_case = sizes[np.argsort(self.order)]
-        starts = (by_case.cumsum() - by_case)[self.order]
+        sizes, starts = self.sizes.repeat(self.sizes), self.bounds[self.order]
         blocks = [
             percentiles[starts[sizes == size, None] + np.arange(size)].reshape(-1, size, size)
             for size in np.unique(sizes)
@@ -185,7 +188,7 @@ def permutation_test(
     minutes = window_minutes(0, radius, step)
     design = Design.of(cohort, cohort.events.within(scorer.domains), minutes, scorer.seed)
     batches = scorer.batches(len(cohort), design.scores_each)
-    scored = scorer.map(_percentiles, design.parts(batches), len(batches), jobs)
+    scored = scorer.map(_percentiles, map(design.pairings, batches), len(batches), jobs)
     return design.test(np.concatenate(scored), shuffles)
 
 

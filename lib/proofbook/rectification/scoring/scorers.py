@@ -37,7 +37,7 @@ if TYPE_CHECKING:  # Worker processes start sooner without pandas.
 
 NOT_DECLARED = "not declared"
 
-_SCORES_AT_ONCE = 50_000, 240_000  # at least, and at most
+_SCORES_AT_ONCE = 50_000, 480_000  # at least, and at most
 _QUICK_SECONDS = 0.005
 
 Options = Mapping[str, Any]

@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 from proofbook import Study, canvas
-from proofbook.study import second_core
-from proofbook.study.second_core import share
+from proofbook.base import second_core
+from proofbook.base.observing import observing
+from proofbook.base.second_core import share, shared_array
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="forks only on Linux")
 
@@ -28,6 +29,26 @@ def sign(name):
 def test_the_fork_works_meanwhile():
     share([partial(sign, "a"), partial(sign, "b")], meanwhile=partial(wait_for, "b"))
     assert Path("a").exists() and Path("b").read_text(encoding="utf-8") != str(os.getpid())
+
+
+@forks
+def test_what_the_fork_puts_in_a_shared_array_is_seen_here():
+    filled_by = shared_array((2, 3), int)
+
+    def task():
+        filled_by[1] = os.getpid()
+        sign("filled")
+
+    share([task], meanwhile=partial(wait_for, "filled"))
+    assert filled_by.tolist() == [[0] * 3, [int(Path("filled").read_text(encoding="utf-8"))] * 3]
+    assert filled_by[1, 0] != os.getpid()
+
+
+@forks
+def test_the_fork_is_not_reported_as_work_that_went_unseen():
+    with observing() as seen:
+        share([lambda: None])
+    assert not seen.unseen
 
 
 @forks
