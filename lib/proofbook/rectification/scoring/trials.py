@@ -28,26 +28,26 @@ MEASURES = (
 Trials = dict[str, NDArray[Any]]  # a value for each case, by measure
 Ranks = NDArray[np.uint16]
 
-_CLOCKS = [f"{minute // 60:02}:{minute % 60:02}".encode() for minute in range(1440)]
+_CLOCKS = np.array([f"{minute // 60:02}:{minute % 60:02}".encode() for minute in range(1440)], object)
 _LAST = np.iinfo(np.uint16).max
 
 
 class TieBreaks(NamedTuple):
     """The SHA-256 of `benchmark_id:case_id:HH:MM`, worked out only for the candidates that need it."""
 
-    prefixes: list[bytes]  # by case
+    prefixes: NDArray[np.object_]  # bytes, by case
     clock_minutes: Whole  # by case and candidate
 
     def at(self, cases: Indices, candidates: Indices) -> NDArray[np.uint64]:
         """The first 64 bits, which order them as their hex would."""
-        pairs = zip(cases.tolist(), self.clock_minutes[cases, candidates].tolist(), strict=True)
-        digests = [sha256(self.prefixes[case] + _CLOCKS[clock]).digest() for case, clock in pairs]
+        texts = self.prefixes[cases] + _CLOCKS[self.clock_minutes[cases, candidates]]
+        digests = [sha256(text).digest() for text in texts.tolist()]
         return np.frombuffer(b"".join(digests), ">u8")[::4].astype(np.uint64)
 
 
 def tie_breaks(benchmark_id: str, case_ids: Sequence[str], windows: Windows) -> TieBreaks:
     prefixes = [f"{benchmark_id}:{each}:".encode(errors="backslashreplace") for each in case_ids]
-    return TieBreaks(prefixes, windows.clock_minutes)
+    return TieBreaks(np.array(prefixes, object), windows.clock_minutes)
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Order:
     @classmethod
     def settling(cls, level: Ranks, ties: TieBreaks, wanted: NDArray[np.bool_]) -> "Order":
         """Breaks only the ties among the `wanted` candidates. The others keep their level as their place."""
-        candidates, cases = np.nonzero(wanted)
+        cases, candidates = np.divmod(np.flatnonzero(wanted.T), len(level))
         groups = cases * len(level) + level[candidates, cases]
         tied = np.bincount(groups)[groups] > 1
         candidates, cases, groups = candidates[tied], cases[tied], groups[tied]
@@ -83,11 +83,12 @@ class Order:
 def levels(scores: Floats) -> Ranks:
     """How many of its case's candidates score higher than each, by candidate and case."""
     order = np.argsort(-scores, axis=1)
-    falling = np.take_along_axis(scores, order, axis=1)
+    order += np.arange(len(scores))[:, None] * scores.shape[1]  # Flat indices are the faster to follow.
+    falling = scores.take(order)
     higher = np.zeros(scores.shape, np.uint16)
     higher[:, 1:] = (falling[:, 1:] != falling[:, :-1]) * np.arange(1, scores.shape[1], dtype=np.uint16)
     level = np.empty_like(higher)
-    np.put_along_axis(level, order, np.maximum.accumulate(higher, axis=1), axis=1)
+    level.put(order, np.maximum.accumulate(higher, axis=1))
     return np.ascontiguousarray(level.T)
 
 
@@ -122,12 +123,15 @@ def measure(order: Order, minutes: Whole, answers: Answers | None = None) -> Tri
     place, level = order.place, order.level
     size, cases = len(place), np.arange(place.shape[1])
     column = cases if minutes.shape[1] > 1 else 0
-    leading = level == level.min(axis=0)
-    top_three = leading
+    best = third = level.min(axis=0)
+    leading = top_three = level == best
+    leaders = in_top_three = _count(leading)
     for _ in range(2):
         # Take in the next level wherever fewer than three are in.
         next_level = np.maximum(level, top_three * np.uint16(_LAST)).min(axis=0)
-        top_three = top_three | (level == np.where(_count(top_three) < 3, next_level, _LAST))
+        third = np.where(in_top_three < 3, next_level, third)
+        top_three = level <= third
+        in_top_three = _count(top_three)
     earliest, latest = size - 1 - _last(leading[::-1]), _last(leading)
     if answers:
         own = answers.earliest != NOT_GIVEN
@@ -138,15 +142,15 @@ def measure(order: Order, minutes: Whole, answers: Answers | None = None) -> Tri
     held = np.broadcast_to((minutes[0] <= 0) & (minutes[-1] >= 0), cases.shape)
     truth = np.broadcast_to(truth_index(minutes), cases.shape)
     rank = _count(place < place[truth, cases]) + 1
-    higher = _count(level < level[truth, cases])
+    true_level = level[truth, cases]
     return {
         "rank": rank * held,
         "choice": winner.astype(np.int16),
         "in_window": held,
         "top_1": held & (rank == 1),
         "top_3": held & (rank <= 3),
-        "top_1_tied": held & (higher < 1),
-        "top_3_tied": held & (higher < 3),
+        "top_1_tied": held & (true_level == best),
+        "top_3_tied": held & (true_level <= third),
         "mae_minutes": np.abs(minutes[winner, column]).astype(np.int16),
         "coverage": held & spans & (earliest <= truth) & (truth <= latest),
         "width_minutes": np.where(
@@ -154,8 +158,8 @@ def measure(order: Order, minutes: Whole, answers: Answers | None = None) -> Tri
         ).astype(np.float32),
         "top_1_chance": held / size,
         "top_3_chance": held * 3 / size,
-        "top_1_tied_chance": held * _count(leading) / size,
-        "top_3_tied_chance": held * _count(top_three) / size,
+        "top_1_tied_chance": held * leaders / size,
+        "top_3_tied_chance": held * in_top_three / size,
         "mae_minutes_chance": np.broadcast_to(np.abs(minutes).mean(axis=0), cases.shape),
         "coverage_chance": held * spans * (latest - earliest + 1) / size,
     }
