@@ -55,7 +55,8 @@ def parse_measurement(text: str) -> float:
 
 def date_order(texts: Iterable[str]) -> DateOrder | None:
     """The order that a spreadsheet gave a whole file, when several dates prove it and none objects."""
-    pairs = [(int(m[1]), int(m[2])) for text in set(texts) if (m := _YEAR_LAST.match(text)) and m[1]]
+    matches = {m.string: m for m in map(_YEAR_LAST.match, texts) if m and m[1]}
+    pairs = [(int(m[1]), int(m[2])) for m in matches.values()]
     day_first, month_first = sum(first > 12 for first, _ in pairs), sum(second > 12 for _, second in pairs)
     if min(day_first, month_first) or max(day_first, month_first) < _PROOFS_OF_ORDER:
         return None

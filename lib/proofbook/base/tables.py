@@ -110,14 +110,14 @@ def read_table(
     for line, row in rows:
         if row == cells:
             continue
-        if any(row[width:]):
+        if len(row) > width and any(row[width:]):
             raise InputError(
                 f"{path}, line {line}: more cells than the header's {width}; "
                 "put quotes around a value that holds the separator"
             )
         if len(body) == limit:
             raise InputError(f"{path}: over the limit of {limit:,} rows; split the file")
-        body[line] = row[:width] + [""] * (width - len(row))
+        body[line] = row if len(row) == width else row[:width] + [""] * (width - len(row))
     frame = pd.DataFrame(list(body.values()), index=pd.Index(body, name="line"), columns=header, dtype=object)
     return frame[[name for name in header if name]]
 
@@ -164,7 +164,7 @@ def _rows(text: str, separator: str, path: object, strict: bool = True) -> Itera
     line = 0
     try:
         for row in reader:
-            line, cells = reader.line_num, [cell.strip() for cell in row]
+            line, cells = reader.line_num, list(map(str.strip, row))
             if any(cells) and not (len(cells) == 1 and FENCE.fullmatch(cells[0])):
                 yield line, cells
     except csv.Error as error:

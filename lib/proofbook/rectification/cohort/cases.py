@@ -15,7 +15,7 @@ from proofbook.base.files import field_name
 from proofbook.base.spellings import DateOrder, parse_clock, parse_date
 from proofbook.rectification.cohort.coordinates import parse_degrees
 from proofbook.rectification.cohort.events import DOMAINS, LAST_YEAR, PRECISIONS, TEXT_LENGTHS
-from proofbook.rectification.cohort.offsets import check_fits_place, utc_offset_seconds
+from proofbook.rectification.cohort.offsets import check_fits_place, is_zone_name, utc_offset_seconds
 
 MAX_CASES = 100_000
 MAX_EVENTS = 500
@@ -48,7 +48,7 @@ class Event(NamedTuple):
     independent_source: str  # empty when there is none, or it is the birth's own
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Case:
     id: str
     birth: Birth = field(repr=False)
@@ -144,14 +144,14 @@ class CaseReader:
                 raise ValueError(
                     f"event_date is after {LAST_JULIAN_YEAR} and the birth is Julian; state event_calendar"
                 )
-        if birth and day < birth.local.isoformat()[: len(day)]:
+        if birth and int(day[:4]) <= birth.local.year and day < birth.local.isoformat()[: len(day)]:
             raise ValueError("event_date is before the birth")
         return day
 
     def _note_calendar(self, name: str, day: str, calendar: str) -> None:
         if not calendar and day < GREGORIAN_REFORM and not self.format_1_seal:
             raise ValueError(f"{name} is before the Gregorian reform; set calendar to julian or gregorian")
-        if _is_julian(calendar):
+        if calendar and _is_julian(calendar):
             self.moved.add("dates in the Julian calendar are now converted")
 
     def _domain(self, text: str) -> str:
@@ -167,6 +167,8 @@ class CaseReader:
         plain = all(map(_DECIMAL_DEGREES.fullmatch, (written.latitude, written.longitude)))
         if not plain or _END_OF_DAY.fullmatch(written.birth_time):
             self.moved.add("spellings such as 12e01 and 24:00 are now read as astrologers mean them")
+        if not written.dst and not is_zone_name(zone):
+            return
         with suppress(ValueError):
             if utc_offset_seconds(birth.local, zone, birth.longitude, backzone=False) == offset:
                 return

@@ -40,14 +40,17 @@ def cases_in(table: pd.DataFrame, reader: CaseReader) -> Iterator[Case | Invalid
 
 def _case(case_id: str, rows: list[_Row], reader: CaseReader) -> Iterator[Case | Invalid]:
     first_lines = {cells: line for line, cells, _ in reversed(rows)}
-    # People often give the birth on one row of a case and leave it blank on the others.
-    usual = rows[0][1] if len(first_lines) == 1 else tuple(map(max, *first_lines))
+    usual = rows[0][1]
+    if len(first_lines) > 1:
+        # People often give the birth on one row of a case and leave it blank on the others.
+        usual = tuple(map(max, *first_lines))
+        first_lines = {
+            tuple(cell or blank for cell, blank in zip(cells, usual, strict=True)): line
+            for cells, line in first_lines.items()
+        }
     *_, calendar, _, birth_source, name, rating = usual
+    spellings = {WrittenBirth(*cells[:-3]): line for cells, line in first_lines.items()}
     births: dict[Birth, int] = {}
-    spellings = {
-        WrittenBirth._make(cell or blank for cell, blank in zip(cells[:-3], usual, strict=False)): line
-        for cells, line in first_lines.items()
-    }
     for written, line in spellings.items():
         try:
             births[reader.birth(written)] = line

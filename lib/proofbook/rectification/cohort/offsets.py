@@ -44,6 +44,10 @@ def utc_offset_seconds(
     return clock.offset_seconds
 
 
+def is_zone_name(zone: str | float) -> bool:
+    return isinstance(zone, str) and isinstance(_meaning(zone), str)
+
+
 def check_fits_place(offset: int, zone: str | float, latitude: float, longitude: float) -> None:
     """No civil clock has been far from the sun, so one that is comes from a slip in the record."""
 
@@ -57,7 +61,7 @@ def check_fits_place(offset: int, zone: str | float, latitude: float, longitude:
         cause = "if the time is universal time, set timezone to UTC"
     elif fits(-longitude) and "etc/gmt" in _folded(str(zone)):
         cause = "the sign of an Etc/GMT name is reversed, so write the offset as +HH:MM with east positive"
-    elif fits(-longitude) and isinstance(zone, str) and isinstance(_meaning(zone), str):
+    elif fits(-longitude) and is_zone_name(zone):
         cause = "the sign of the longitude is probably reversed: east is positive"
     elif fits(-longitude):
         cause = "the sign of the offset or of the longitude is probably reversed: east is positive in both"
