@@ -28,6 +28,7 @@ _FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "
 _STYLE: dict[Any, Any] = {
     "font.size": 10,
     "text.color": INK,
+    "text.hinting": "no_hinting",  # Quicker to draw, and as wide in a PNG as in its SVG.
     "axes.prop_cycle": cycler(color=SERIES),
     "axes.spines.top": False,
     "axes.spines.right": False,
