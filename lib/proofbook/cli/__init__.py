@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that the light ones start quickly.
 """
 
+import gc
 import io
 import signal
 import sys
@@ -54,4 +55,6 @@ def main() -> None:
         message = str(stop.__cause__ or "") or carry_on
     except (InputError, OSError) as error:
         message = describe(error)
+    finally:
+        gc.freeze()  # Or Python would search every module for cycles on its way out.
     sys.exit(f"proofbook: {printable(message)}")

@@ -117,6 +117,9 @@ def wind_up() -> None:
             thread.join()
     atexit._run_exitfuncs()
     app: Any = App.instance()
+    # Dropped first, or `reset` would search all that they hold for cycles while it was still in use.
+    for name in [each for each in app.shell.user_ns if not str(each).startswith("_")]:
+        app.shell.user_ns.pop(name, None)
     app.shell.reset(new_session=False)
     gc.collect()
     folder.flush_open_files()  # Those that a module still holds.

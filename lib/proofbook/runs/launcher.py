@@ -25,6 +25,9 @@ FRESH_KERNELS = "PROOFBOOK_FRESH_KERNELS"
 _HELPER_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",  # The helper must have one thread when it forks.
     "OMP_NUM_THREADS": "1",
+    # glibc would hand freed arrays back to the system, and fault their pages in again for the next ones.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
     "PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0"),  # A set must iterate alike in every run.
     # A kernel sets this as it starts, which is too late for a matplotlib that is already imported.
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",

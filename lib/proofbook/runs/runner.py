@@ -20,7 +20,7 @@ from proofbook.base.secrets import said_in, secret_values
 from proofbook.base.terminal import NO_PROGRESS
 from proofbook.runs.jobs import Job
 from proofbook.runs.launcher import launcher
-from proofbook.study import executed, folder, publishing, summary
+from proofbook.study import executed, folder, pages, publishing, summary
 from proofbook.study.context import RunContext
 from proofbook.study.folder import Run
 from proofbook.study.inputs import STAMP
@@ -120,6 +120,7 @@ def execute(job: Job, stop: threading.Event | None = None) -> Run:
 
     choice = kernel.chosen(job.notebook, job.kernel)
     prepared = cells.with_parameters(job.notebook, job.given, choice)
+    pages.compile_ahead()
     with tempfile.TemporaryDirectory(prefix="", dir=kernels.scratch, ignore_cleanup_errors=True) as scratch:
         context = _context(job, scratch, choice.name)
         env = context.environment() | job.running | ({NO_PROGRESS: "1"} if job.quiet else {})

@@ -28,6 +28,8 @@ def is_checkable(annotation: ast.expr) -> bool:
 
 
 def read_as(annotation: str, value: Any, name: str) -> Any:
+    if annotation in ("str", "str | None") and type(value) is str and value.isprintable():
+        return _shaped(value, str if annotation == "str" else str | None, name)  # Spares a run the import.
     from pydantic import ValidationError
 
     from proofbook.base.schemas import complaints

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import threading
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,6 +50,18 @@ def _templates(folder: Path) -> "Environment":
 def page(template: Path, **values: Any) -> str:
     """`template` may extend page.html."""
     return _templates(template.parent).get_template(template.name).render(**values)
+
+
+@cache
+def compile_ahead() -> None:
+    """The report's templates, in a thread, for a process that will only be waiting for a kernel."""
+
+    def compile_all() -> None:
+        templates = _templates(_SHARED)
+        for name in templates.list_templates(["html"]):
+            templates.get_template(name)
+
+    threading.Thread(target=compile_all).start()
 
 
 def with_own_digest(html: str) -> str:
