@@ -15,7 +15,6 @@ DateOrder = Literal["day first", "month first"]
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’_])(\d{2,3}\1)*\d{3}")
-_SAFE_ISO = re.compile(r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:\.0|[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _YEAR_LAST = re.compile(r"(?:(\d\d?)[-/.] ?)?(\d\d?)[-/.] ?(\d{4})")
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? AM)$", re.IGNORECASE)
@@ -55,8 +54,8 @@ def parse_measurement(text: str) -> float:
 
 def date_order(texts: Iterable[str]) -> DateOrder | None:
     """The order that a spreadsheet gave a whole file, when several dates prove it and none objects."""
-    matches = {m.string: m for m in map(_YEAR_LAST.match, texts) if m and m[1]}
-    pairs = [(int(m[1]), int(m[2])) for m in matches.values()]
+    year_last = {text for text in texts if not text[:3].isdecimal()}
+    pairs = [(int(m[1]), int(m[2])) for m in map(_YEAR_LAST.match, year_last) if m and m[1]]
     day_first, month_first = sum(first > 12 for first, _ in pairs), sum(second > 12 for _, second in pairs)
     if min(day_first, month_first) or max(day_first, month_first) < _PROOFS_OF_ORDER:
         return None
@@ -68,8 +67,12 @@ def parse_date(text: str, order: DateOrder | None = None, julian: bool = False) 
 
     A whole date in the `julian` calendar comes back in the Gregorian.
     """
-    if not julian and _SAFE_ISO.fullmatch(text):  # Most are, and a cohort has hundreds of thousands.
-        return text
+    if not julian and text[4::3] == "--" and len(text) == 10:
+        try:
+            date.fromisoformat(text)
+            return text  # Most are so, and a cohort has hundreds of thousands.
+        except ValueError:
+            pass
     year, month, day = _date_parts(_MIDNIGHT.sub("", text.strip()), order)
     try:
         if julian and month is not None and day is not None:

@@ -28,6 +28,7 @@ _IS_JULIAN = {
     **dict.fromkeys(["gregorian", "greg", "g", "new_style", "ns"], False),
 }
 _LENGTHS = dict(zip(PRECISIONS, TEXT_LENGTHS, strict=True))
+_TOO_LATE = str(LAST_YEAR + 1)
 _END_OF_DAY = re.compile(r"24[:.h]00(:00)?")
 # What cohorts of format 1 could hold as a coordinate.
 _DECIMAL_DEGREES = re.compile(r"[+−-]?[\d.,]+ ?°? ?[NSEWnsew]?")
@@ -92,6 +93,7 @@ class CaseReader:
     order: DateOrder | None = None
     # Why the file's cases are not what they were when seals had format 1.
     moved: set[str] = field(default_factory=set)
+    _known_domains: dict[str, str] = field(default_factory=dict)  # by spelling
 
     def birth(self, written: WrittenBirth) -> Birth:
         try:
@@ -106,7 +108,8 @@ class CaseReader:
 
     def event(self, written: WrittenEvent, source: str, birth: Birth | None, calendar: str = "") -> Event:
         """`calendar` is the birth's, which serves an event that states none."""
-        domain = _field("event_domain", written.event_domain, self._domain)
+        if not (domain := self._known_domains.get(spelling := written.event_domain)):
+            domain = self._known_domains[spelling] = _field("event_domain", spelling, self._domain)
         try:
             return Event(self._event_date(written, birth, calendar), domain, source)
         except ValueError:
@@ -155,7 +158,7 @@ class CaseReader:
             self.moved.add("dates in the Julian calendar are now converted")
 
     def _domain(self, text: str) -> str:
-        name = _domain_name(text)
+        name = field_name(text)
         if self.domains is not None and name not in self.domains:
             raise ValueError(f"is not one of {', '.join(self.domains)}; a scorer may declare others")
         if name not in DOMAINS:
@@ -192,13 +195,12 @@ def local_time(written: WrittenBirth, order: DateOrder | None = None) -> datetim
 
 def _date(text: str, order: DateOrder | None, julian: bool) -> str:
     day = parse_date(text, order, julian)
-    if not 1000 <= int(day[:4]) <= LAST_YEAR:
+    if not "1000" <= day < _TOO_LATE:
         raise ValueError(f"is outside the years 1000 to {LAST_YEAR}")
     return day
 
 
 _clock = lru_cache(maxsize=2000)(parse_clock)
-_domain_name = lru_cache(maxsize=1000)(field_name)
 
 
 def _field(name: str, text: str, parse: Callable[..., T], *options: Any) -> T:
