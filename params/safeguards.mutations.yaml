@@ -737,7 +737,7 @@
 
 - id: tie-break-by-position
   file: lib/proofbook/rectification/scoring/trials.py
-  find: order = np.lexsort([ties.at(cases, candidates), groups])
+  find: order = np.argsort(keys, kind="stable")
   replace: order = np.lexsort([abs(candidates - len(level) // 2), groups])
   why: Ties would go to the middle of the window, which is where the truth is
   tests: tests/rectification/scoring/test_trials.py::test_a_tie_favours_no_place_in_the_window

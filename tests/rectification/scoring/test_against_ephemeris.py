@@ -121,7 +121,7 @@ def test_holding_planets_changes_no_sign_in_any_chart(radius):
         assert (vedic.divisional_signs(division)[held] == vedic.divisional_signs(division)[exact]).all()
 
 
-@pytest.mark.parametrize("planet", ["mercury", "venus", "mars", "jupiter", "saturn"])
+@pytest.mark.parametrize("planet", ["sun", "mercury", "venus", "mars", "jupiter", "saturn", "rahu"])
 def test_a_planet_is_not_held_if_it_only_just_reaches_an_edge(planet):
     """Over eight years, so that it is seen at its fastest, as it turns, and as it passes behind the Sun."""
     point = POINTS.index(planet)

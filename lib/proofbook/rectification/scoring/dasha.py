@@ -127,12 +127,12 @@ class Charts(NamedTuple):
 
 
 def cast(windows: Windows, sky: Sky) -> Charts:
-    """A planet's sector may be another than its own, but has the same sign in every chart."""
-    parts = [
-        (vedic.sectors(each), each[POINTS.index("moon")].copy())
-        for each in sky.longitudes_in_turn(windows, vedic.edges())
-    ]
-    sectors, moon = (np.concatenate(each, axis=-2) for each in zip(*parts, strict=True))
+    """A body's sector may be another than its own, but has the same sign in every chart."""
+    sectors = np.empty((len(POINTS), len(windows), len(windows.steps)), np.int32)
+    moon, done = np.empty(sectors.shape[1:]), 0
+    for degrees in sky.longitudes_in_turn(windows, vedic.edges()):
+        cases = slice(done, done := done + degrees.shape[1])
+        sectors[:, cases], moon[cases] = vedic.sectors(degrees), degrees[POINTS.index("moon")]
     return Charts(sectors, vedic.cycle_in_1970(moon, windows.candidates))
 
 

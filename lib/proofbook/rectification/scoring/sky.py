@@ -24,13 +24,15 @@ EPHEMERIS = "moshier"
 
 _PLANETS = (swe.SUN, swe.MOON, swe.MARS, swe.MERCURY, swe.JUPITER, swe.VENUS, swe.SATURN)
 _DAY = 86_400
-# More degrees than each planet ever moves in a day, and more than that speed ever changes in a day.
+# More degrees than each body ever moves in a day, and more than that speed ever changes in a day.
 _LIMITS = {
+    swe.SUN: (1.03, 0.001),
     swe.MERCURY: (2.3, 0.25),
     swe.VENUS: (1.3, 0.06),
     swe.MARS: (0.82, 0.02),
     swe.JUPITER: (0.26, 0.005),
     swe.SATURN: (0.15, 0.003),
+    swe.MEAN_NODE: (0.06, 0.001),
 }
 _BENT_DEGREES = 0.005  # more than the Sun ever bends the light of a planet behind it
 _CHARTS_AT_ONCE = 6_000
@@ -54,8 +56,8 @@ class Sky:
     def longitudes_in_turn(self, windows: Windows, edges: Sequence[float] = ()) -> Iterator[Floats]:
         """The same for a few cases at a time, so that the arrays stay in the processor's cache.
 
-        `edges` are degrees from 0 to 360, for a caller who needs to know only between which two a planet lies.
-        A planet that cannot reach one is then held where it first was.
+        `edges` are degrees from 0 to 360, for a caller who needs to know only between which two a point lies.
+        A body that cannot reach one is then held in one place, though never the Moon.
         """
         segments = list(_segments(windows.steps))
         spans = [Interpolation.over(windows.steps[each], nodes=4, least_span=120) for each in segments]
@@ -97,7 +99,7 @@ class Sky:
 
 
 def _longitudes_of(bodies: Sequence[int], days: Floats, ayanamsa: Floats, edges: Sequence[float]) -> Floats:
-    """By body, segment and node. A planet that can reach no edge is held where it is at the second node."""
+    """By body, segment and node. One that can reach no edge is held where it is at the second node."""
     degrees = np.zeros((len(bodies), *days.shape))
     moving = np.ones(degrees.shape[:-1], bool)
     for node in (1, 3, 0, 2):
