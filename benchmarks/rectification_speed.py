@@ -13,11 +13,13 @@ import swisseph as swe
 from proofbook import read_cohort, read_table
 from proofbook.rectification.cohort.cohorts import Cohort
 from rectification_workloads import invented_births, write_cohort
-from timing import best_seconds, command
+from timing import best_seconds, command, seconds_of
 
 BODIES = (swe.SUN, swe.MOON, swe.MARS, swe.MERCURY, swe.JUPITER, swe.VENUS, swe.SATURN, swe.MEAN_NODE)
 # The loop's cost is the same for every case, so a sample is timed and scaled up.
 SAMPLE_CASES = 400
+# A machine's speed drifts, so the two are timed in turn. The median is given, with the range.
+ROUNDS = 7
 
 
 def bare_loop(cohort: Cohort) -> float:
@@ -44,13 +46,16 @@ def main() -> None:
         births = read_table(sys.argv[1]) if sys.argv[1:] else invented_births(15_567)
         file = write_cohort(folder / "cohort.csv", births, 3)
         cohort = read_cohort(file)
-        bare = bare_loop(cohort)
-        print(f"bare loop over {len(cohort):,} cases: {bare:.0f} s")
         for label, jobs in {"default": [], "one process": ["-p", "jobs", 1]}.items():
             sweep = ("proofbook", "run", "offset-sweep", "-p", "cohort", file, *jobs)
-            seconds, peak = min(command(*sweep, cwd=folder) for _ in range(2))
+            peak = command(*sweep, cwd=folder).peak_mb
+            bare, ours = np.array(
+                [(bare_loop(cohort), seconds_of(*sweep, cwd=folder)) for _ in range(ROUNDS)]
+            ).T
+            ratios = bare / ours
             print(
-                f"offset-sweep, {label}: {seconds:.1f} s, {bare / seconds:.0f} times as fast, {peak:.0f} MB"
+                f"{len(cohort):,} cases, {label}: {np.median(ours):.2f} s against {np.median(bare):.0f} s, "
+                f"{np.median(ratios):.1f} times as fast ({ratios.min():.1f} to {ratios.max():.1f}), {peak:.0f} MB"
             )
 
 

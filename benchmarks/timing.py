@@ -27,6 +27,12 @@ class Workload(NamedTuple):
     library: Callable[[dict], object]  # the same analysis by library calls, without figures or report
 
 
+def seconds_of(program: str, *arguments: object, cwd: Path) -> float:
+    """As `command`, without the sampling of memory, which takes time from a program that uses every core."""
+    words = [BIN / program, *map(str, arguments)]
+    return best_seconds(lambda: subprocess.run(words, cwd=cwd, stdout=subprocess.DEVNULL, check=True), 1)
+
+
 def command(program: str, *arguments: object, cwd: Path, ok: tuple[int, ...] = (0,)) -> Cost:
     """Runs a program of this environment. Memory is the sampled resident size of its whole process tree."""
     with (cwd / "stderr.txt").open("w+", encoding="utf-8") as errors:
