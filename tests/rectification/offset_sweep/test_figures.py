@@ -30,7 +30,9 @@ def test_the_lead_figure_gives_each_radius_a_column_beside_guessing(centre):
     assert [drawn(axes, "scorer") for axes in error] == [[[[-20, 20], [0, 0], [10, 10]]]] * 2
     assert drawn(error[0], "better") == [[[0, 0], [10, 10]]]
     assert hits[0].get_ylim() == hits[1].get_ylim() and error[0].get_ylim() == error[1].get_ylim()
-    assert [bar.get_height() for bar in choices[0].patches] == pytest.approx([0] * 9 + [0.5, 0.5] + [0] * 9)
+    heights = [bar.get_extents().height for bar in choices[0].collections[0].get_paths()]
+    assert heights == pytest.approx([0] * 9 + [0.5, 0.5] + [0] * 9)
+    assert choices[0].get_ylim() == pytest.approx((0, 0.625))
     assert drawn(choices[0], "guessing") == [[[0, 0.05], [1, 0.05]]]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -195,10 +196,16 @@ def _as_percent(axes: Axes) -> None:
 
 
 def _positions(axes: Axes, bins: pd.DataFrame) -> None:
-    width = bins["position_to"] - bins["position_from"]
     outer = np.isin(np.arange(len(bins)), ZONES["edges"])
     colours = np.where(outer, theme.BLUE, "#a6cde4")
-    axes.bar(bins["position_from"], bins["share"], width, align="edge", color=colours, ec="white", lw=0.4)
+    bars = [
+        [(left, 0), (left, share), (right, share), (right, 0)]
+        for left, right, share in bins[["position_from", "position_to", "share"]].to_numpy()
+    ]
+    # One artist, where `bar` would make twenty to lay out and draw.
+    drawn = PolyCollection(bars, facecolors=colours, edgecolors="white", linewidths=0.4, snap=True)
+    drawn.sticky_edges.y.append(0)
+    axes.add_collection(drawn)
     axes.axhline(bins["chance"].iloc[0], gid="guessing", **_GUESSING)
     note = f"outer tenth: {bins['share'][outer].sum():.0%}"
     axes.text(0.5, 0.98, note, transform=axes.transAxes, ha="center", va="top", size=9, color=theme.BLUE)
