@@ -1,7 +1,8 @@
 """Which text a figure draws, where it stands, and whether any of it collides."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,25 @@ def drawn_texts(figure: Figure) -> list[Text]:
             if axes.axison and axis.get_visible():
                 texts += [axis.label, *tick_labels(axis)]
     return [each for each in texts if each.get_visible() and each.get_text().strip()]
+
+
+@contextmanager
+def empty_labels_unplaced(figure: Figure) -> Iterator[None]:
+    """Matplotlib measures every tick label again to place an axis's own label, even one with no text.
+
+    That is a tenth of the time of drawing. No public call turns it off and on again.
+    """
+    axes = [axis for each in figure.axes for axis in (each.xaxis, each.yaxis)]
+    empty: list[Any] = [
+        axis for axis in axes if getattr(axis, "_autolabelpos", False) and not axis.label.get_text()
+    ]
+    for axis in empty:
+        axis._autolabelpos = False
+    try:
+        yield
+    finally:
+        for axis in empty:
+            axis._autolabelpos = True
 
 
 def drawn_legends(figure: Figure) -> list[Legend]:

@@ -25,6 +25,7 @@ from proofbook.study.figure_text import (
     collide,
     drawn_legends,
     drawn_texts,
+    empty_labels_unplaced,
     extent,
     footprint,
     tick_labels,
@@ -88,6 +89,7 @@ class _Narrowing:
         height = figure.get_figheight() + self._wrap_title() + self._wrap_legends()
         height += sum(self._wrap_labels(each) + self._wrap_row_labels(each) for each in self._panels)
         height += self._stack()
+        self._undo.enter_context(empty_labels_unplaced(figure))
         texts = drawn_texts(figure)
         if len(texts) > _MOST_TEXTS:
             return False

@@ -17,6 +17,7 @@ from matplotlib.transforms import Bbox
 from proofbook.base import theme
 from proofbook.base.phrases import shortened, shown
 from proofbook.study import narrow
+from proofbook.study.figure_text import empty_labels_unplaced
 
 DOTS_PER_INCH = 150
 _LINE_INCHES = 0.17
@@ -89,7 +90,8 @@ def _lay_out(figure: Figure) -> None:
     FigureCanvasAgg(figure)
     figure.set_dpi(DOTS_PER_INCH)
     if engine := figure.get_layout_engine():
-        engine.execute(figure)
+        with empty_labels_unplaced(figure):
+            engine.execute(figure)
 
 
 def _saved(
@@ -121,7 +123,7 @@ def _saved(
         figure.text(0.008, -_LINE_INCHES * row / height, theme.label(text, 200), **style)
         for row, (text, style) in enumerate(lines, 1)
     ]
-    with _settings():
+    with _settings(), empty_labels_unplaced(figure):
         figure.set_layout_engine(None)
         for legend in legends:
             legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
