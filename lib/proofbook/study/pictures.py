@@ -112,7 +112,7 @@ def _saved(
         "Description": " · ".join(theme.label(text, 200) for text, _ in lines),
     }
     options: dict[str, Any] = (
-        {"metadata": description | {"Software": None}, "pil_kwargs": {"compress_level": 3}}
+        {"metadata": description | {"Software": None}, "pil_kwargs": {"compress_level": 2}}
         if suffix == "png"
         else {"metadata": description | {"Date": None, "Creator": None}}
     )

@@ -159,7 +159,7 @@ class Scorer:
             least, most = (scores // scores_each + 1 for scores in _SCORES_AT_ONCE)
         edges = [0]
         while (left := cases - edges[-1]) > 0:
-            edges.append(edges[-1] + min(max(left // 4, least), most))
+            edges.append(edges[-1] + min(max(left // 3, least), most))
         return np.split(np.arange(cases), edges[1:-1])
 
     def map(

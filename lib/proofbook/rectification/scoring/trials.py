@@ -169,12 +169,13 @@ def measure(order: Order, minutes: Whole, answers: Answers | None = None) -> Tri
 
 
 def _count(holds: NDArray[np.bool_]) -> NDArray[np.int16]:
-    counts: NDArray[np.int16] = holds.view(np.uint8).sum(axis=0, dtype=np.int16)
-    return counts
+    # Here and below, most windows fit a byte, in which this is several times as fast.
+    return np.asarray(holds.view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(len(holds))), np.int16)
 
 
 def _last(holds: NDArray[np.bool_]) -> Indices:
-    return np.asarray((holds * np.arange(len(holds), dtype=np.uint16)[:, None]).max(axis=0), np.intp)
+    numbers = np.arange(len(holds), dtype=np.min_scalar_type(len(holds)))
+    return np.asarray((holds.view(np.uint8) * numbers[:, None]).max(axis=0), np.intp)
 
 
 def joined(parts: Sequence[Trials]) -> Trials:
