@@ -56,6 +56,15 @@ def assert_only(name, words, status="fail", **options):
     assert words in found[name].detail
 
 
+def test_every_file_of_a_run_folder_is_a_report_and_nothing_beside_them_is():
+    run_wave()
+    own = ["provenance.json", "results.json", "report.md", "figures/narrow/a.png", "files/models/m.txt"]
+    write_files(REPO / "outputs/run", dict.fromkeys(own, ""))
+    assert checks()["contained"].status == "pass"
+    write_files(REPO, {"outputs/run/src/b.py": ""})
+    assert_only("contained", "outputs/run/src/b.py")
+
+
 def test_a_sound_wave_is_verified_twice_over_from_inside_the_repository(run, monkeypatch):
     run_wave()
     monkeypatch.chdir(REPO)

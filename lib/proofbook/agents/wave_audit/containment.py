@@ -29,6 +29,7 @@ COUNTS_AS: dict[str, Status] = {
     "a report by proofbook": "pass",
 }
 _RUN_FILES = ("provenance.json", "results.json", "report.md")
+_RUN_SUBFOLDERS = ("tables", "figures", "files")
 _UNSEEN = {"ignored": "ignored, and newer than wave.md", "assumed unchanged": "hidden from git status"}
 
 
@@ -63,8 +64,8 @@ def _in_reports(seen: Mapping[str, list[str]]) -> list[str]:
         for folder in set(map(posixpath.dirname, new))
         if all(f"{folder}/{name}" in new for name in _RUN_FILES)
     }
-    inside = {folder + part for folder in folders for part in ("", "/tables", "/figures")}
-    return [path for path in new if posixpath.dirname(path) in inside]
+    beneath = tuple(f"{folder}/{part}/" for folder in folders for part in _RUN_SUBFOLDERS)
+    return [path for path in new if posixpath.dirname(path) in folders or path.startswith(beneath)]
 
 
 def _seen(wave: Wave, pathspecs: list[str]) -> tuple[dict[str, list[str]], dict[str, list[str | None]]]:
