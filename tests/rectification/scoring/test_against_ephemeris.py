@@ -115,10 +115,9 @@ def test_the_callers_sidereal_mode_is_left_as_it_was(mode, is_shared, monkeypatc
 def test_holding_planets_changes_no_sign_in_any_chart(radius):
     instants = np.random.default_rng(radius).integers(*seconds(["1000-01-02", "2999-12-30"]), 1000)
     window = windows(instants, [40.0] * 1000, [0.0] * 1000, radius)
-    held, exact = dasha.cast(window, Sky()).sectors, vedic.sectors(Sky().longitudes(window))
-    assert (held != exact).any()
-    for division in vedic.DIVISIONS:
-        assert (vedic.divisional_signs(division)[held] == vedic.divisional_signs(division)[exact]).all()
+    exact = Sky().longitudes(window)
+    assert (np.concatenate(list(Sky().longitudes_in_turn(window, vedic.edges())), axis=1) != exact).any()
+    assert (dasha.cast(window, Sky()).sectors == vedic.sectors(exact)).all()
 
 
 @pytest.mark.parametrize("planet", ["sun", "mercury", "venus", "mars", "jupiter", "saturn", "rahu"])
@@ -129,7 +128,7 @@ def test_a_planet_is_not_held_if_it_only_just_reaches_an_edge(planet):
         window = windows([day * 86_400], [40.0], [0.0], 150)
         path = Sky().longitudes(window)[point, 0]
         for edge in (path.min() + 1e-9, path.max() - 1e-9):
-            (found,) = Sky().longitudes_in_turn(window, [0, edge, 360])
+            (found,) = Sky().longitudes_in_turn(window, np.array([0, edge, 360]))
             assert (found[point, 0] == path).all()
 
 

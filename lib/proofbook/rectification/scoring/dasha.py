@@ -127,8 +127,7 @@ class Charts(NamedTuple):
 
 
 def cast(windows: Windows, sky: Sky) -> Charts:
-    """A body's sector may be another than its own, but has the same sign in every chart."""
-    sectors = np.empty((len(POINTS), len(windows), len(windows.steps)), np.int32)
+    sectors = np.empty((len(POINTS), len(windows), len(windows.steps)), np.int16)
     moon, done = np.empty(sectors.shape[1:]), 0
     for degrees in sky.longitudes_in_turn(windows, vedic.edges()):
         cases = slice(done, done := done + degrees.shape[1])
@@ -187,7 +186,7 @@ def _points(
         np.bitwise_or.reduce(1 << each, axis=1).astype(weights.dtype)
         for each in (house_signs, vedic.RULERS[house_signs])
     )
-    signs = (sectors // vedic.SECTORS_PER_SIGN).astype(np.int8)
+    signs = vedic.divisional_signs(1).take(sectors)
     wanted, ruling = houses.take(signs[0]), rulers.take(signs[0])
     tables = [vedic.divisional_signs(division) for division in rule.divisions]
     wanted_there = [houses.take(table.take(sectors[0])) for table in tables]

@@ -53,7 +53,7 @@ class Sky:
         """Degrees from 0 up to 360, by point, case and candidate."""
         return np.concatenate(list(self.longitudes_in_turn(windows)), axis=1)
 
-    def longitudes_in_turn(self, windows: Windows, edges: Sequence[float] = ()) -> Iterator[Floats]:
+    def longitudes_in_turn(self, windows: Windows, edges: Floats | None = None) -> Iterator[Floats]:
         """The same for a few cases at a time, so that the arrays stay in the processor's cache.
 
         `edges` are degrees from 0 to 360, for a caller who needs to know only between which two a point lies.
@@ -82,7 +82,7 @@ class Sky:
             degrees -= 360 * np.floor(degrees / 360)  # Several times faster than `%`.
             yield degrees
 
-    def _samples(self, days: Floats, edges: Sequence[float]) -> Floats:
+    def _samples(self, days: Floats, edges: Floats | None) -> Floats:
         """Each body, then ayanamsa, sidereal time and obliquity, at `days`, which are by segment and node."""
         universal = days.ravel().tolist()
         terrestrial = [day + delta_t(day) for day in universal]
@@ -98,7 +98,7 @@ class Sky:
         return np.concatenate([bodies, [ayanamsa + nutation, hours * 15, obliquity]])
 
 
-def _longitudes_of(bodies: Sequence[int], days: Floats, ayanamsa: Floats, edges: Sequence[float]) -> Floats:
+def _longitudes_of(bodies: Sequence[int], days: Floats, ayanamsa: Floats, edges: Floats | None) -> Floats:
     """By body, segment and node. One that can reach no edge is held where it is at the second node."""
     degrees = np.zeros((len(bodies), *days.shape))
     moving = np.ones(degrees.shape[:-1], bool)
@@ -107,7 +107,7 @@ def _longitudes_of(bodies: Sequence[int], days: Floats, ayanamsa: Floats, edges:
         segment, body = np.nonzero(moving.T)
         found = map(swe.calc, days[segment, node].tolist(), np.take(bodies, body).tolist(), repeat(FLAGS))
         degrees[body, segment, node] = [each[0][0] for each in found] - ayanamsa[segment, node]
-        if edges and node in (1, 3):
+        if edges is not None and node in (1, 3):
             moved = (degrees[..., 3] - degrees[..., 1] + 180) % 360 - 180 if node == 3 else None
             least, most = degrees[..., 1] % 360 + _reach(bodies, days[:, 3] - days[:, 1], moved)
             moving &= np.searchsorted(edges, least) != np.searchsorted(edges, most)

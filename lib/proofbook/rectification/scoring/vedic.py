@@ -10,12 +10,12 @@ from proofbook.rectification.cohort.windows import Floats, Whole
 from proofbook.rectification.scoring.sky import POINTS
 
 Small = NDArray[np.int8]
-Sectors = NDArray[np.int32]
+Sectors = NDArray[np.int16]
 
 YEAR_DAYS = 365.256364
 DIVISIONS = (1, 2, 3, 4, 7, 9, 10, 11, 12, 24, 30)
-# The least common multiple of the divisions used, so that no chart changes sign inside a sector.
-SECTORS_PER_SIGN = 27_720
+# The least common multiple of the divisions used, so that every chart changes sign on a whole step.
+_STEPS_PER_SIGN = 27_720
 # A tick is shorter than any period, and a power of two, so that multiplying by it is exact.
 _TICKS_A_YEAR = 128
 
@@ -69,13 +69,36 @@ _ASHTAKAVARGA = {
 }
 
 
+@cache
+def _starts() -> Indices:
+    """The step at which each sector begins. A sector is a stretch in which no chart changes sign."""
+    parts = {each: np.flatnonzero(np.diff(_signs_by_part(each), prepend=-1)) for each in DIVISIONS}
+    return np.unique(np.concatenate([first * (_STEPS_PER_SIGN // each) for each, first in parts.items()]))
+
+
+@cache
+def _sector_at_steps() -> Sectors:
+    lengths = np.diff(_starts(), append=12 * _STEPS_PER_SIGN)
+    return np.arange(len(lengths), dtype=np.int16).repeat(lengths)
+
+
 def sectors(degrees: Floats) -> Sectors:
-    return np.minimum((degrees * (SECTORS_PER_SIGN / 30)).astype(np.int32), 12 * SECTORS_PER_SIGN - 1)
+    return _sector_at_steps().take((degrees * (_STEPS_PER_SIGN / 30)).astype(np.intp), mode="clip")
+
+
+@cache
+def edges() -> Floats:
+    """The degrees, from 0 to 360, between which the sectors lie."""
+    return np.append(_starts() * 30 / _STEPS_PER_SIGN, 360)
 
 
 @cache
 def divisional_signs(division: int) -> Small:
     """The sign (Aries 0) of each sector in a divisional chart."""
+    return _signs_by_part(division)[_starts() // (_STEPS_PER_SIGN // division)]
+
+
+def _signs_by_part(division: int) -> Small:
     sign, part = np.divmod(np.arange(12 * division), division)
     even = sign % 2  # Aries, numbered 0, is the first sign and so an odd one.
     if division == 30:
@@ -95,7 +118,7 @@ def divisional_signs(division: int) -> Small:
             12: sign + part,
             24: 4 - even + part,
         }[division]
-    return np.repeat((signs % 12).astype(np.int8), SECTORS_PER_SIGN // division)
+    return np.asarray(signs % 12, np.int8)
 
 
 def bits_of(divisions: tuple[int, ...]) -> int:
@@ -109,13 +132,6 @@ def _all_signs() -> Whole:
     return np.asarray(
         sum(divisional_signs(each).astype(np.int64) << 4 * place for place, each in enumerate(DIVISIONS))
     )
-
-
-@cache
-def edges() -> list[float]:
-    """The degrees, from 0 to 360, at which a sign begins in any divisional chart."""
-    inner = (np.flatnonzero(np.diff(_all_signs())) + 1) * 30 / SECTORS_PER_SIGN
-    return [0.0, *inner.tolist(), 360.0]
 
 
 def sign_changes(sectors: Sectors) -> Whole:
@@ -141,12 +157,17 @@ def _points_by_distance() -> NDArray[np.int16]:
     return table
 
 
+@cache
+def _gains(houses: tuple[int, ...]) -> NDArray[np.int16]:
+    """Over these houses, by contributor and 12 plus the signs from it to the ascendant."""
+    return np.tile(sum(np.roll(_points_by_distance(), 1 - house, axis=1) for house in houses), 2)
+
+
 def sarvashtakavarga(signs: Small, houses: tuple[int, ...]) -> NDArray[np.int16]:
     """The total over houses counted from the ascendant. `signs` has the points as its first axis."""
-    gains = sum(np.roll(_points_by_distance(), 1 - house, axis=1) for house in houses)
     total = np.zeros(signs.shape[1:], np.int16)
-    for gain, contributor in zip(np.asarray(gains), signs, strict=False):
-        total += np.tile(gain, 2).take(12 + signs[0] - contributor)
+    for gain, contributor in zip(_gains(houses), signs, strict=False):
+        total += gain.take(12 + signs[0] - contributor)
     return total
 
 
