@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
@@ -161,10 +162,11 @@ def _rows(text: str, separator: str, path: object, strict: bool = True) -> Itera
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
     )
+    trimmed = lru_cache(1024)(str.strip)  # Rows repeat their neighbours' cells, which then share memory.
     line = 0
     try:
         for row in reader:
-            line, cells = reader.line_num, list(map(str.strip, row))
+            line, cells = reader.line_num, list(map(trimmed, row))
             if any(cells) and not (len(cells) == 1 and FENCE.fullmatch(cells[0])):
                 yield line, cells
     except csv.Error as error:
