@@ -49,14 +49,22 @@ def main() -> None:
         for label, jobs in {"default": [], "one process": ["-p", "jobs", 1]}.items():
             sweep = ("proofbook", "run", "offset-sweep", "-p", "cohort", file, *jobs)
             peak = command(*sweep, cwd=folder).peak_mb
-            bare, ours = np.array(
-                [(bare_loop(cohort), seconds_of(*sweep, cwd=folder)) for _ in range(ROUNDS)]
-            ).T
-            ratios = bare / ours
-            print(
-                f"{len(cohort):,} cases, {label}: {np.median(ours):.2f} s against {np.median(bare):.0f} s, "
-                f"{np.median(ratios):.1f} times as fast ({ratios.min():.1f} to {ratios.max():.1f}), {peak:.0f} MB"
+            bare, first, second = np.transpose(
+                [
+                    [bare_loop(cohort), *(seconds_of(*sweep, cwd=folder) for _ in range(2))]
+                    for _ in range(ROUNDS)
+                ]
             )
+            print(
+                f"{len(cohort):,} cases, {label}, in {peak:.0f} MB; the bare loop takes {np.median(bare):.0f} s"
+            )
+            # A virtual machine may give idle memory back to its host, and the first run then pays to get it again.
+            for which, seconds in {"best of two runs": np.minimum(first, second), "the first": first}.items():
+                ratios = bare / seconds
+                print(
+                    f"  {which}: {np.median(seconds):.2f} s, {np.median(ratios):.1f} times as fast "
+                    f"({ratios.min():.1f} to {ratios.max():.1f})"
+                )
 
 
 if __name__ == "__main__":
