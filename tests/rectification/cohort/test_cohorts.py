@@ -58,6 +58,12 @@ def test_a_spreadsheets_file_is_the_same_cohort():
     assert read_cohort("saved.csv").digest == read_cohort(save(rows)).digest
 
 
+def test_a_fault_in_a_birth_is_placed_on_its_first_line_though_other_cells_differ():
+    rows = [{"birth_time": "25:00", "name": name} for name in ("A", "", "")]
+    with pytest.raises(InputError, match="1 problem\n  case a, line 2: birth_time"):
+        read(*rows)
+
+
 def test_a_birth_given_on_one_row_serves_the_others():
     blank = dict.fromkeys(["birth_date", "birth_time", "timezone", "latitude", "longitude"], "")
     assert read(blank | {"event_date": "2001"}, {}).digest == read({}, {"event_date": "2001"}).digest

@@ -40,16 +40,13 @@ def cases_in(table: pd.DataFrame, reader: CaseReader) -> Iterator[Case | Invalid
 
 def _case(case_id: str, rows: list[_Row], reader: CaseReader) -> Iterator[Case | Invalid]:
     first_lines = {cells: line for line, cells, _ in reversed(rows)}
-    usual = rows[0][1]
-    if len(first_lines) > 1:
-        # People often give the birth on one row of a case and leave it blank on the others.
-        usual = tuple(map(max, *first_lines))
-        first_lines = {
-            tuple(cell or blank for cell, blank in zip(cells, usual, strict=True)): line
-            for cells, line in first_lines.items()
-        }
+    # People often give the birth on one row of a case and leave it blank on the others.
+    usual = rows[0][1] if len(first_lines) == 1 else tuple(map(max, *first_lines))
     *_, calendar, _, birth_source, name, rating = usual
-    spellings = {WrittenBirth(*cells[:-3]): line for cells, line in first_lines.items()}
+    spellings = {
+        WrittenBirth._make(cells[:-3] if cells == usual else _filled(cells[:-3], usual)): line
+        for cells, line in first_lines.items()
+    }
     births: dict[Birth, int] = {}
     for written, line in spellings.items():
         try:
@@ -73,3 +70,7 @@ def _case(case_id: str, rows: list[_Row], reader: CaseReader) -> Iterator[Case |
             yield Invalid(case_id, f"line {line}", str(error))
     if birth:
         yield Case(case_id, birth, tuple(sorted(events)), name, rating.upper(), birth_source)
+
+
+def _filled(cells: tuple[str, ...], usual: tuple[str, ...]) -> list[str]:
+    return [cell or blank for cell, blank in zip(cells, usual, strict=False)]
