@@ -5,6 +5,9 @@ from pathlib import Path
 
 from proofbook.base.errors import InputError
 
+# All that a run writes is in its folder itself, or at any depth under one of these.
+RUN_SUBFOLDERS = ("tables", "figures", "files")
+
 
 def check_format(found: int, newest_known: int, source: str | Path) -> None:
     if found > newest_known:

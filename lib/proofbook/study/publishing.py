@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from proofbook.base.digests import LITTER, digest_value
 from proofbook.base.errors import InputError
+from proofbook.base.formats import RUN_SUBFOLDERS
 from proofbook.base.phrases import listed
 from proofbook.base.places import cache_file, cache_folder
 from proofbook.study.folder import altered_outputs
@@ -98,7 +99,7 @@ def _sorted_out(folder: Path, prefix: str, stamped: set[str]) -> tuple[list[str]
         name = prefix + path.name
         if path.is_symlink() or not path.is_dir():
             (own if name in stamped and not path.is_symlink() else foreign).append(name)
-        elif name in ("tables", "figures", "files") or any(each.startswith(f"{name}/") for each in stamped):
+        elif name in RUN_SUBFOLDERS or any(each.startswith(f"{name}/") for each in stamped):
             inner = _sorted_out(path, f"{name}/", stamped)
             own, foreign = own + inner[0], foreign + inner[1]
         else:

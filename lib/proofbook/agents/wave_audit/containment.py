@@ -14,6 +14,7 @@ from proofbook.agents.wave_audit import waves
 from proofbook.agents.wave_audit.waves import HARVEST, PLAN, Wave
 from proofbook.base import git, globs
 from proofbook.base.findings import Status
+from proofbook.base.formats import RUN_SUBFOLDERS
 from proofbook.base.phrases import listed
 
 # What each kind of change means for the check `contained`, worst first.
@@ -29,7 +30,6 @@ COUNTS_AS: dict[str, Status] = {
     "a report by proofbook": "pass",
 }
 _RUN_FILES = ("provenance.json", "results.json", "report.md")
-_RUN_SUBFOLDERS = ("tables", "figures", "files")
 _UNSEEN = {"ignored": "ignored, and newer than wave.md", "assumed unchanged": "hidden from git status"}
 
 
@@ -64,7 +64,7 @@ def _in_reports(seen: Mapping[str, list[str]]) -> list[str]:
         for folder in set(map(posixpath.dirname, new))
         if all(f"{folder}/{name}" in new for name in _RUN_FILES)
     }
-    beneath = tuple(f"{folder}/{part}/" for folder in folders for part in _RUN_SUBFOLDERS)
+    beneath = tuple(f"{folder}/{part}/" for folder in folders for part in RUN_SUBFOLDERS)
     return [path for path in new if posixpath.dirname(path) in folders or path.startswith(beneath)]
 
 
