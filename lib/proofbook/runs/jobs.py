@@ -10,7 +10,7 @@ from proofbook.base.digests import digest_value
 from proofbook.base.errors import InputError
 from proofbook.base.secrets import said_in, secret_values, unread_secrets
 from proofbook.study.notebook import Notebook
-from proofbook.study.parameters import as_json, defaults
+from proofbook.study.parameters import not_default, recorded
 from proofbook.study.redaction import Redactor
 
 RUNNING = "PROOFBOOK_RUNNING"
@@ -62,8 +62,7 @@ class Job:
     @property
     def parameters(self) -> dict[str, Any]:
         """Defaults included."""
-        values: dict[str, Any] = as_json(defaults(self.notebook.parameters) | self.given)
-        return values
+        return recorded(self.notebook.parameters, self.given)
 
     @property
     def key(self) -> str:
@@ -74,12 +73,7 @@ class Job:
     @property
     def changed(self) -> dict[str, Any]:
         """The parameters that differ from their defaults, without this machine's paths or any secret."""
-        before = defaults(self.notebook.parameters)
-        values = {
-            name: each
-            for name, each in self.parameters.items()
-            if name not in before or repr(each) != repr(before[name])
-        }
+        values = not_default(self.notebook.parameters, self.parameters)
         return dict(self.redactor()(values)) if values else {}
 
     @property

@@ -22,7 +22,7 @@ from proofbook.study.given import packed
 from proofbook.study.inputs import Input, Origin, history_of
 from proofbook.study.locations import InputLocations, private_digest
 from proofbook.study.notebook import shipped_notebooks, study_name
-from proofbook.study.parameters import Parameter, as_json, declared_in, defaults
+from proofbook.study.parameters import Parameter, as_json, declared_in, not_default, recorded
 from proofbook.study.redaction import Redactor, each_text
 from proofbook.study.stamp import Stamp
 
@@ -68,17 +68,12 @@ class Origins:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        values: dict[str, Any] = as_json(defaults(self.declared) | self.given)
-        return values
+        return recorded(self.declared, self.given)
 
     @property
     def changed(self) -> list[str]:
-        before = defaults(self.declared)
-        return [
-            name
-            for name in self.parameters
-            if name in self.given and (name not in before or repr(self.given[name]) != repr(before[name]))
-        ]
+        differing = not_default(self.declared, self.given)
+        return [name for name in self.parameters if name in differing]
 
     def public(self, text: str) -> str:
         """For text that is about to be shortened or wrapped, after which a path or secret could not be known."""

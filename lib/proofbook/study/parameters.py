@@ -110,10 +110,25 @@ def checked(
 
 def effective(declared: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
     """Every parameter's value, defaults included."""
-    return defaults(declared) | checked(declared, given)
+    return _defaults(declared) | checked(declared, given)
 
 
-def defaults(declared: Mapping[str, Parameter]) -> dict[str, Any]:
+def recorded(declared: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The same for values that are checked already, as JSON holds them."""
+    values: dict[str, Any] = as_json(_defaults(declared) | dict(given))
+    return values
+
+
+def not_default(declared: Mapping[str, Parameter], values: Mapping[str, Any]) -> dict[str, Any]:
+    """By `repr`, so that 1 is not taken for `True` or 1.0."""
+    return {
+        name: each
+        for name, each in values.items()
+        if name not in declared or repr(each) != repr(declared[name].default)
+    }
+
+
+def _defaults(declared: Mapping[str, Parameter]) -> dict[str, Any]:
     return {name: each.default for name, each in declared.items()}
 
 
