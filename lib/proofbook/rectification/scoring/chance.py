@@ -34,7 +34,6 @@ MAX_SHUFFLES = 100_000
 
 # Blocks shrink as the cohort grows, so that the scorer is asked about this many pairs of case and events.
 _PAIRINGS = 2_500
-_TERMS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,9 +222,8 @@ def _shuffled_totals(shuffles: int, random: np.random.Generator, blocks: Floats)
     if factorial(size) <= shuffles:
         # A small block has few orders, so each is summed once and the sums are drawn from.
         orders = np.array(list(permutations(cases)))
-        for some in np.array_split(blocks, len(blocks) * orders.size // _TERMS_AT_ONCE + 1):
-            for sums in some[:, cases, orders].sum(axis=2):
-                totals += sums[random.integers(len(orders), size=shuffles)]
+        for block in blocks:
+            totals += block[cases, orders].sum(axis=1)[random.integers(len(orders), size=shuffles)]
     else:
         for block in blocks:
             totals += block[cases, random.permuted(np.tile(cases, (shuffles, 1)), axis=1)].sum(axis=1)

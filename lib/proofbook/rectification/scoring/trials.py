@@ -66,7 +66,7 @@ class Order:
     @classmethod
     def settling(cls, level: Ranks, ties: TieBreaks, wanted: NDArray[np.bool_]) -> "Order":
         """Breaks only the ties among the `wanted` candidates. The others keep their level as their place."""
-        cases, candidates = np.divmod(np.flatnonzero(wanted.T), len(level))
+        cases, candidates = np.nonzero(wanted.T)
         groups = cases * len(level) + level[candidates, cases]
         tied = np.bincount(groups)[groups] > 1
         candidates, cases, groups = candidates[tied], cases[tied], groups[tied]
