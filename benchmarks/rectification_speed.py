@@ -12,8 +12,9 @@ import swisseph as swe
 
 from proofbook import read_cohort, read_table
 from proofbook.rectification.cohort.cohorts import Cohort
+from proofbook.rectification.scoring.ephemeris import UNIX_EPOCH_JD
 from rectification_workloads import invented_births, write_cohort
-from timing import best_seconds, command, seconds_of
+from timing import best_seconds, command
 
 BODIES = (swe.SUN, swe.MOON, swe.MARS, swe.MERCURY, swe.JUPITER, swe.VENUS, swe.SATURN, swe.MEAN_NODE)
 # The loop's cost is the same for every case, so a sample is timed and scaled up.
@@ -25,7 +26,7 @@ ROUNDS = 7
 def bare_loop(cohort: Cohort) -> float:
     """Seconds to compute the 301 charts of each case, and to do nothing with them."""
     sample = cohort.births.rows(np.linspace(0, len(cohort) - 1, SAMPLE_CASES).astype(int))
-    days = (sample.at(np.arange(-150, 151)).candidates / 86_400 + 2_440_587.5).tolist()
+    days = (sample.at(np.arange(-150, 151)).candidates / 86_400 + UNIX_EPOCH_JD).tolist()
     places = zip(sample.latitude.tolist(), sample.longitude.tolist(), strict=True)
     flags = swe.FLG_MOSEPH | swe.FLG_SIDEREAL
     swe.set_sid_mode(swe.SIDM_LAHIRI)
@@ -51,7 +52,10 @@ def main() -> None:
             peak = command(*sweep, cwd=folder).peak_mb
             bare, first, second = np.transpose(
                 [
-                    [bare_loop(cohort), *(seconds_of(*sweep, cwd=folder) for _ in range(2))]
+                    [
+                        bare_loop(cohort),
+                        *(command(*sweep, cwd=folder, with_memory=False).seconds for _ in range(2)),
+                    ]
                     for _ in range(ROUNDS)
                 ]
             )

@@ -27,14 +27,13 @@ class Workload(NamedTuple):
     library: Callable[[dict], object]  # the same analysis by library calls, without figures or report
 
 
-def seconds_of(program: str, *arguments: object, cwd: Path) -> float:
-    """As `command`, without the sampling of memory, which takes time from a program that uses every core."""
-    words = [BIN / program, *map(str, arguments)]
-    return best_seconds(lambda: subprocess.run(words, cwd=cwd, stdout=subprocess.DEVNULL, check=True), 1)
+def command(
+    program: str, *arguments: object, cwd: Path, ok: tuple[int, ...] = (0,), with_memory: bool = True
+) -> Cost:
+    """Runs a program of this environment. Memory is the sampled resident size of its whole process tree.
 
-
-def command(program: str, *arguments: object, cwd: Path, ok: tuple[int, ...] = (0,)) -> Cost:
-    """Runs a program of this environment. Memory is the sampled resident size of its whole process tree."""
+    Sampling takes time from a program that uses every core, so time that one without it.
+    """
     with (cwd / "stderr.txt").open("w+", encoding="utf-8") as errors:
         start, peak = time.perf_counter(), 0
         process = psutil.Popen(
@@ -42,7 +41,7 @@ def command(program: str, *arguments: object, cwd: Path, ok: tuple[int, ...] = (
         )
         while True:
             with suppress(psutil.TimeoutExpired):
-                code = process.wait(0.1)
+                code = process.wait(0.1 if with_memory else None)
                 break
             with suppress(psutil.Error):
                 peak = max(
