@@ -1,7 +1,6 @@
 """What the studies make of traces that the libraries themselves wrote."""
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -12,27 +11,12 @@ from proofbook.agents.grounding import navigation
 from proofbook.agents.round_comparison import tables
 from proofbook.agents.round_comparison.judge import judge
 from proofbook.agents.round_comparison.records import Key, read_recorded
-from proofbook.agents.traces import Call, Trace, read_traces
+from proofbook.agents.traces import Call, Trace
+from saved_traces import CALLS, FOLDER, read, saved
 from support import write_files
 
-FOLDER = Path(__file__).parents[1] / "traces" / "traces"
 FORMATS = ["openai", "anthropic", "inspect"]
-CALLS = (
-    Call("read_dir", {"path": "specs", "filter": "light", "offset": 0, "limit": 5}),
-    Call("read_file", {"path": "specs/lighting.md"}),
-    Call("read_file", {"path": "specs/lamps.md"}),
-)
 WHOLE = {"tokens": 3490, "rounds_spent": 3, "cost": "verified", "guessed_paths": 1, "key_documents_opened": 1}
-
-
-def saved(name):
-    return (FOLDER / f"{name}.json").read_text(encoding="utf-8")
-
-
-def read(content, name="trace.json"):
-    text = content if isinstance(content, str) else json.dumps(content)
-    (trace,) = read_traces(write_files(".", {name: text}) / name).values()
-    return trace
 
 
 @pytest.fixture

@@ -1,32 +1,16 @@
 """The files in `traces/` and `cases/` were written by the libraries themselves: see `write_traces.py`."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 from proofbook import InputError
 from proofbook.agents.traces import Call, Trace, read_traces, sample_trace
 from proofbook.agents.traces import files as traces
+from saved_traces import CALLS, FOLDER, read, saved
 from support import write_files
 
-FOLDER = Path(__file__).parent / "traces"
 FORMATS = ["openai", "responses", "anthropic", "inspect"]
-CALLS = (
-    Call("read_dir", {"path": "specs", "filter": "light", "offset": 0, "limit": 5}),
-    Call("read_file", {"path": "specs/lighting.md"}),
-    Call("read_file", {"path": "specs/lamps.md"}),
-)
-
-
-def saved(name):
-    return (FOLDER / f"{name}.json").read_text(encoding="utf-8")
-
-
-def read(content, name="trace.json"):
-    text = content if isinstance(content, str) else json.dumps(content)
-    (trace,) = read_traces(write_files(".", {name: text}) / name).values()
-    return trace
 
 
 @pytest.mark.parametrize("library", FORMATS)
